@@ -345,7 +345,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel.inlined': ('src/core/parallel.html#inlined', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel.kernel': ('src/core/parallel.html#kernel', 'ranksig/core/parallel.py'),
-                                       'ranksig.core.parallel.lean': ('src/core/parallel.html#lean', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel.progress': ('src/core/parallel.html#progress', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel.spread': ('src/core/parallel.html#spread', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel.thread_count': ( 'src/core/parallel.html#thread_count',

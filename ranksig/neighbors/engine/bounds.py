@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import lean
+from ...core.parallel import inlined
 from ranksig.core.simd import (
     bits,
     load,
@@ -30,12 +30,12 @@ from .tiles import TILE
 NO_OTHER = np.float32(FAR / 2)
 
 
-@lean
+@inlined
 def each(value: Any) -> Any:
     return splat(np.float32(value), TILE)
 
 
-@lean
+@inlined
 def _nearest(values: Array, here: Any, neighbors: Array, start: Any, stop: int, least: Any) -> Any:
     "The least distance with places `start` to `stop` of one list, and the key that follows them."
     least, at, padding = view(least, np.uint32), 2 * start, (len(values) - 1) * TILE
@@ -50,7 +50,7 @@ def _nearest(values: Array, here: Any, neighbors: Array, start: Any, stop: int, 
             return view(least, np.float32), view(splat(neighbors[np.uint64(at)], TILE), np.float32)
 
 
-@lean
+@inlined
 def measure(values: Array, here: Any, lists: Lists, row: int, depths: tuple[int, int]) -> Any:
     "`same` and `other` after `depths` neighbours of the two lists, which must be sorted past that."
     classmates, others = lists.nearest[np.uint64(2 * row)], lists.nearest[np.uint64(2 * row + 1)]
@@ -59,7 +59,7 @@ def measure(values: Array, here: Any, lists: Lists, row: int, depths: tuple[int,
     return where(following < same, following, same), other
 
 
-@lean
+@inlined
 def settle(values: Array, here: Any, lists: Lists, row: int, depth: int, watched: Any) -> Any:
     "`same` and `other`, read until nearly all `watched` genes have the nearest sample."
     same = least = splat(FAR, TILE)
@@ -78,13 +78,13 @@ def settle(values: Array, here: Any, lists: Lists, row: int, depth: int, watched
     return same, least
 
 # %% ../../../nbs/src/neighbors/engine/bounds.ipynb #e7b87f47
-@lean
+@inlined
 def _tolerance(here: Any, mask: int) -> Any:
     absolute = multiply_add(here * each(2.0**-29), here, each(8.0 * ZERO))
     return each(2.0**-13 + mask * 2.0**-21), absolute
 
 
-@lean
+@inlined
 def _outvoted(here: Any, values: Array, strata: Array, keys: Array, i: int) -> Any:
     "Where another class has samples at distance 0 from `i`, and no fewer than its class has."
     zero, one = splat(np.int32(0), TILE), splat(np.int32(1), TILE)
@@ -101,7 +101,7 @@ def _outvoted(here: Any, values: Array, strata: Array, keys: Array, i: int) -> A
     return (rivals >= classmates) & (rivals > zero)
 
 
-@lean
+@inlined
 def surely_wrong(
     values: Array, here: Any, distances: Any, exact: Any, strata: Array, lists: Lists, row: int
 ) -> Any:
@@ -116,7 +116,7 @@ def surely_wrong(
     return wrong
 
 # %% ../../../nbs/src/neighbors/engine/bounds.ipynb #b9780279
-@lean
+@inlined
 def least_shortfall(here: Any, distances: Any, exact: Any, lists: Lists, row: int) -> Any:
     "For each gene, a lower bound on the sample's shortfall, given `same` and `other`."
     same, other = distances

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import lean
+from ...core.parallel import inlined
 from ...core.simd import convert, load, smallest, splat, store, total, view, where
 from .scores import ROW, Samples, distance_row
 from .tiles import TILE, Tiles
@@ -60,7 +60,7 @@ def make_lists(samples: Samples) -> Lists:
     )
 
 # %% ../../../nbs/src/neighbors/engine/lists.ipynb #ed24bb7b
-@lean
+@inlined
 def _next_key(keys: Array, floor: Any) -> Any:
     "The least key from `floor` up. Lower keys wrap around in the subtraction, and become huge."
     least, j = splat(np.uint32(0xFFFFFFFF), ROW), 0
@@ -71,7 +71,7 @@ def _next_key(keys: Array, floor: Any) -> Any:
     return np.uint32(smallest(least) + floor)
 
 
-@lean
+@inlined
 def list_up_to(lists: Lists, start: int, stop: int, depths: tuple[int, int]) -> None:
     """Sort the lists from number `start` to `stop` to one past `depths`, of classmates and others.
 
@@ -94,7 +94,7 @@ def list_up_to(lists: Lists, start: int, stop: int, depths: tuple[int, int]) -> 
             lists.listed[number], short = listed + 1, short | (listed < depth)
 
 # %% ../../../nbs/src/neighbors/engine/lists.ipynb #96cd992c
-@lean
+@inlined
 def prepare_lists(samples: Samples, tiles: Tiles, base: Array, lists: Lists, first: int) -> None:
     "Fill in the keys and the order of one base, in the rows from `first`."
     strata = samples.strata

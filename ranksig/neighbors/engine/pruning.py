@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import kernel, lean
+from ...core.parallel import inlined, kernel
 from ...core.simd import bits, load, lowest_bit, popcount, splat, store, truths, view, where
 from ranksig.neighbors.engine.bounds import (
     each,
@@ -46,12 +46,12 @@ RUN = 4  # samples between two looks at the candidates
 MISSED = 0.2  # the share of tiles in which a quick pass may fall short
 
 
-@lean
+@inlined
 def _adapted(depth: float, missed: bool, n: int) -> float:
     return min(max(depth * (1 + (missed - MISSED) / 16), 2.0), float(n))
 
 
-@lean
+@inlined
 def _within_margin(
     values: Array, exact: Any, lists: Lists, first: int, most: float, candidates: Any
 ) -> Any:
@@ -75,7 +75,7 @@ def _within_margin(
         depth, quick = min(3 * depth, n), False
 
 # %% ../../../nbs/src/neighbors/engine/pruning.ipynb #e17fb8de
-@lean
+@inlined
 def _survivors(
     values: Array, exact: Any, strata: Array, lists: Lists, first: int, cut: CutOff, candidates: Any
 ) -> Any:
@@ -121,7 +121,7 @@ def _survivors(
     return candidates, cost
 
 # %% ../../../nbs/src/neighbors/engine/pruning.ipynb #bb346462
-@lean
+@inlined
 def _new_genes(tiles: Tiles, tile: int, base: Array, start: int, lists: Lists) -> Any:
     "The genes of the tile that are not in the base, from slot `start` of all the tiles on."
     genes = load(tiles.genes, tile * TILE, TILE)

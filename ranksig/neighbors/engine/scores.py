@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import kernel, lean
+from ...core.parallel import inlined, kernel
 from ...core.simd import bits, load, lowest_bit, smallest, splat, store, where
 
 # %% ../../../nbs/src/neighbors/engine/scores.ipynb #698148ff
@@ -46,7 +46,7 @@ def arrange(values: Array, strata: Array, groups: Array, batches: Array | None =
     return Samples(by_gene, codes[0], codes[1], codes[2], np.bincount(strata[order]))
 
 # %% ../../../nbs/src/neighbors/engine/scores.ipynb #ec0e2fed
-@lean
+@inlined
 def distance_row(samples: Samples, genes: Array, i: int, j: int) -> Any:
     "Squared distances from sample `i` to `ROW` samples from `j`; NaN where they are no neighbours."
     values, _, groups, batches, _ = samples
@@ -60,7 +60,7 @@ def distance_row(samples: Samples, genes: Array, i: int, j: int) -> Any:
     return distance
 
 
-@lean
+@inlined
 def sample_margin(same: float, other: float) -> float:
     "One sample's margin: 0 if both distances are 0, and -1 if either does not exist."
     if not same + other < np.inf:

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ...core.checks import Array
-from ...core.parallel import kernel, lean, threaded
+from ...core.parallel import inlined, kernel, threaded
 from .scores import sample_margin
 
 # %% ../../../nbs/src/neighbors/engine/single_genes.ipynb #48cd5b6d
-@lean
+@inlined
 def _find_runs(gene: Array, order: Array, codes: Array, runs: tuple[Array, ...]) -> int:
     "Fill in each sample's run, each run's value, and the class counts before it."
     run_of, run_values, before = runs
@@ -36,7 +36,7 @@ def _find_runs(gene: Array, order: Array, codes: Array, runs: tuple[Array, ...])
     return count
 
 # %% ../../../nbs/src/neighbors/engine/single_genes.ipynb #afe1d3c9
-@lean
+@inlined
 def _window(i: int, k: int, mates: Array, runs: tuple[Array, ...], count: int) -> tuple[int, int]:
     "The first run that votes on sample `i`, and the one after the last."
     run_of, run_values, before = runs
@@ -82,7 +82,7 @@ def _count_correct(
             correct[g, 1, codes[i]] += 2 * votes[codes[i]] > votes[classes]
 
 # %% ../../../nbs/src/neighbors/engine/single_genes.ipynb #72830fe2
-@lean
+@inlined
 def _nearest_passed(values: Array, chosen: Array, groups: Array, step: int, nearest: Array) -> None:
     "Lower each `nearest` to the distance to the last `chosen` sample of another group."
     last, before_last, last_group = np.inf, np.inf, -1

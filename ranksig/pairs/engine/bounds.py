@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import kernel, lean, threaded
+from ...core.parallel import inlined, kernel, threaded
 from ...core.ranks import Ranked
 from ...core.simd import bits, full_adder, load, lowest_bit, popcount, splat, store
 from .plan import BLOCK, Plan, make_plan, small_costs
@@ -59,7 +59,7 @@ def _fill_table(block: Array, table: Array) -> None:
             store(table, low, load(table, low, 8) | load(table, low + 8, 8))
 
 
-@lean
+@inlined
 def _look_up(table: Array, sample: int, bin_index: Any) -> Any:
     "The row of the genes that are at this bin or above in this sample."
     high = sample * TABLE_WORDS + (bin_index >> 4) * 8
@@ -67,7 +67,7 @@ def _look_up(table: Array, sample: int, bin_index: Any) -> Any:
     return load(table, high + 8, 8) | (load(table, high, 8) & load(table, low, 8))
 
 # %% ../../../nbs/src/pairs/engine/bounds.ipynb #ea2056ec
-@lean
+@inlined
 def _add_four(rows: Array, at: int, eights: Array, place: int, ones: Any, twos: Any) -> Any:
     "Add the four rows that `eights` lists from `place` on; gives ones, twos and a carry."
     first = load(rows, at + np.int64(eights.flat[place]), 8)
@@ -80,7 +80,7 @@ def _add_four(rows: Array, at: int, eights: Array, place: int, ones: Any, twos: 
     return ones, twos, carry
 
 
-@lean
+@inlined
 def add_eight(count: Any, rows: Array, at: Any, eights: Array, eight: int) -> tuple[Any, Any]:
     """Add eight rows to `count`, a tuple of nine binary digits; gives it and the carry out of it.
 
@@ -98,7 +98,7 @@ def add_eight(count: Any, rows: Array, at: Any, eights: Array, eight: int) -> tu
     return (d0, d1, d2, d3, d4, d5, d6, d7, d8 ^ carry), d8 & carry
 
 
-@lean
+@inlined
 def _count(rows: Array, layers: int, eights: Array, step: Any) -> Any:
     "The cost of the errors in the step's samples, from the first `layers` of the two in `rows`."
     zero = splat(np.int64(0), 8)
@@ -113,7 +113,7 @@ def _count(rows: Array, layers: int, eights: Array, step: Any) -> Any:
     return count
 
 # %% ../../../nbs/src/pairs/engine/bounds.ipynb #3692c02b
-@lean
+@inlined
 def _charge(totals: Array, step: Any, count: Any, budgets: Array, budget: int) -> Any:
     """Apply the step's `count` to the totals; gives the row of those that are over budget.
 
@@ -134,7 +134,7 @@ def _charge(totals: Array, step: Any, count: Any, budgets: Array, budget: int) -
     return over
 
 
-@lean
+@inlined
 def _list_pairs(left: Array, a: int, block: Array, step: Any, out: Array, found: int) -> int:
     "Append to `out` the pairs of `a` with the genes of `block` whose bits are set in `left`."
     words = bits(load(left, 0, 8) != splat(np.int64(0), 8))

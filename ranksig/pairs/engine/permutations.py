@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.labels import Labels
-from ...core.parallel import check_interrupt, kernel, lean, progress, spread, worker_count
+from ...core.parallel import check_interrupt, inlined, kernel, progress, spread, worker_count
 from ...core.simd import bits, full_adder, load, lowest_bit, popcount, splat, store
 from ...core.table import Table, as_table
 from ...core.training import TrainingData
@@ -127,7 +127,7 @@ class _Scratch(NamedTuple):
     hopeful: Array  # the row of the pairs that are outside their limits
 
 
-@lean
+@inlined
 def _transpose(rows: Array, start: int) -> None:
     "Transpose the eight matrices of 64 × 64 bits that are in the 64 rows from `start`."
     width, mask = 32, np.int64(2**32 - 1)
@@ -143,7 +143,7 @@ def _transpose(rows: Array, start: int) -> None:
         mask ^= mask << width
 
 
-@lean
+@inlined
 def _take_block(seen: Array, pieces: Array, layers: int, strict: bool, scratch: _Scratch) -> None:
     "Fill in the `rows`, `values` and `unsure` of the pairs in `seen`."
     rows, values, unsure = scratch[:3]
@@ -168,7 +168,7 @@ def _take_block(seen: Array, pieces: Array, layers: int, strict: bool, scratch: 
             _transpose(rows, layer * rows.shape[1] + 8 * 64 * word)
 
 # %% ../../../nbs/src/pairs/engine/permutations.ipynb #07209410
-@lean
+@inlined
 def _set_limits(
     labellings: Labellings, design: int, points: int, size: int, layers: int, scratch: _Scratch
 ) -> None:
@@ -199,7 +199,7 @@ def _set_limits(
             limit_rows[digit, word >> 3, word & 7] = bits(is_clear)
 
 
-@lean
+@inlined
 def _compare_digit(row: Any, limit_rows: Array, place: int, reaches: Any) -> tuple[Any, Any]:
     "Whether a count reaches the upper and the lower limit, in the digits up to this `row`."
     _, upper = full_adder(row, load(limit_rows, place, 8), reaches[0])
@@ -207,7 +207,7 @@ def _compare_digit(row: Any, limit_rows: Array, place: int, reaches: Any) -> tup
     return upper, lower
 
 
-@lean
+@inlined
 def _outside_limits(labellings: Labellings, at: int, layers: int, scratch: _Scratch) -> Any:
     "The row of the pairs whose count in the labelling `at` is outside their limits."
     rows, limit_rows, high_digits = scratch.rows, scratch.limit_rows, scratch.high_digits
@@ -230,7 +230,7 @@ def _outside_limits(labellings: Labellings, at: int, layers: int, scratch: _Scra
     return reaches[0] | ~reaches[1]
 
 # %% ../../../nbs/src/pairs/engine/permutations.ipynb #1e43d7e3
-@lean
+@inlined
 def _points(outcome: Array, labellings: Labellings, design: int, at: int, strict: bool) -> int:
     "The points of a pair's better direction in the labelling `at`."
     pieces, weights = labellings.pieces, labellings.weights
@@ -261,7 +261,7 @@ def _raise_records(
         _raise_by_block(seen[start : start + BLOCK], labellings, layers, strict, scratch, records)
 
 
-@lean
+@inlined
 def _raise_by_block(
     seen: Array,
     labellings: Labellings,

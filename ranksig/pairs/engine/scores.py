@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import lean
+from ...core.parallel import inlined
 from ...core.simd import bits, load, popcount, splat, where
 
 # %% ../../../nbs/src/pairs/engine/scores.ipynb #eb732058
@@ -58,7 +58,7 @@ def make_tasks(weights: Array, batches: Array, flipped: Array) -> Tasks:
     return Tasks(weights, class_weight, flipped[in_eights].astype(np.int64), *columns)
 
 # %% ../../../nbs/src/pairs/engine/scores.ipynb #35c1cccb
-@lean
+@inlined
 def outcomes(ranks: Array, a: int, b: int, start: int) -> tuple[np.int64, np.int64, np.int64]:
     "The masks of a > b, a < b and a = b in the 64 samples from `start`."
     width = ranks.shape[1]
@@ -71,7 +71,7 @@ def outcomes(ranks: Array, a: int, b: int, start: int) -> tuple[np.int64, np.int
     return greater, less, equal
 
 # %% ../../../nbs/src/pairs/engine/scores.ipynb #93472aba
-@lean
+@inlined
 def compare_genes(ranks: Array, a: int, b: int, tasks: Tasks, seen: Array) -> None:
     "Fill `seen` (pieces × 3) with the masks of the samples that are right, wrong and equal."
     starts = tasks.piece_start
@@ -85,7 +85,7 @@ def compare_genes(ranks: Array, a: int, b: int, tasks: Tasks, seen: Array) -> No
         seen[piece, 2] = equal
 
 
-@lean
+@inlined
 def score_eight(seen: Array, tasks: Tasks, task: int, a_is_earlier: bool, strict: bool) -> Any:
     "For eight tasks from `task`: points, and a number whose sign is the vote if a = b."
     right = wrong = ties = tie_balance = zero = splat(np.int64(0), 8)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.checks import Array
-from ...core.parallel import kernel, lean
+from ...core.parallel import inlined, kernel
 from ...core.ranks import Ranked
 from ...core.simd import bits, load, lowest_bit, popcount, store
 from .scores import Tasks, compare_genes, score_eight
@@ -59,7 +59,7 @@ def make_shortlists(genes: int, floors: Array, count: int, disjoint: bool, bet: 
     )
 
 # %% ../../../nbs/src/pairs/engine/shortlist.ipynb #3cbcc18b
-@lean
+@inlined
 def _beats(entries: Array, one: int, other: int) -> bool:
     "Is one entry better than another? They are given by their positions in the flat array."
     first, second = load(entries, one * FIELDS, 4), load(entries, other * FIELDS, 4)
@@ -67,12 +67,12 @@ def _beats(entries: Array, one: int, other: int) -> bool:
     return higher & differing & -differing != 0
 
 
-@lean
+@inlined
 def _copy(source: Array, at: int, target: Array, to: int) -> None:
     store(target, to * FIELDS, load(source, at * FIELDS, FIELDS))
 
 
-@lean
+@inlined
 def _merge(entries: Array, start: int, middle: int, stop: int, spare: Array) -> None:
     "Merge two sorted stretches of `entries` that meet at `middle`."
     one, other = start, middle
@@ -126,7 +126,7 @@ def _tidy(lists: Shortlists, task: int, final_count: Any) -> None:
     sizes[task, 0], sizes[task, 1], sizes[task, 2] = kept, kept, kept if counted == need else 0
 
 # %% ../../../nbs/src/pairs/engine/shortlist.ipynb #f58cfbd0
-@lean
+@inlined
 def _shift(ranked: Ranked, weights: Array, task: int, gene: int) -> float:
     total = 0.0
     for sample in range(weights.shape[1]):
@@ -135,7 +135,7 @@ def _shift(ranked: Ranked, weights: Array, task: int, gene: int) -> float:
     return total if total else 1e-300  # 0 marks a shift that is not yet known
 
 
-@lean
+@inlined
 def _gamma_with_missing(ranked: Ranked, weights: Array, task: int, a: int, b: int) -> float:
     first = second = first_weight = second_weight = 0.0
     for sample in range(weights.shape[1]):
@@ -152,7 +152,7 @@ def _gamma_with_missing(ranked: Ranked, weights: Array, task: int, a: int, b: in
     return abs(first / first_weight - second / second_weight)
 
 # %% ../../../nbs/src/pairs/engine/shortlist.ipynb #e71c9680
-@lean
+@inlined
 def _append(
     lists: Shortlists, ranked: Ranked, tasks: Tasks, task: int, entry: tuple[Any, ...]
 ) -> None:
@@ -178,7 +178,7 @@ def _append(
     sizes[task, 0] += cutoff == new or _beats(entries, start + new, start + cutoff)
 
 
-@lean
+@inlined
 def _offer_each(
     lists: Shortlists,
     ranked: Ranked,
