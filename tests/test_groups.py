@@ -115,6 +115,14 @@ def test_a_copy_on_another_scale_with_missing_values_is_found():
     assert_equal(near_copies(values), [0, *range(20)])
 
 
+def test_a_large_table_is_searched_in_full_if_one_small_class_has_replicates():
+    values = np.random.default_rng(1).normal(size=(5200, 100))
+    classes = (np.arange(5200) < 60).astype(int)
+    assert_equal(near_copies(values[np.r_[:5200, 7]], classes[np.r_[:5200, 7]]), np.r_[:5200, 7])
+    values[:60] = tripled(0.2, 100)
+    assert_equal(near_copies(values, classes), np.r_[np.arange(60) // 3, 20:5160])
+
+
 def test_near_copies_of_noise_are_not_predicted():
     labels = np.arange(60) // 30
     scores = [rs.cross_validate(rs.KNN(), tripled(0.2, seed=s), labels).accuracy for s in range(5)]

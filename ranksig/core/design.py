@@ -17,6 +17,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from .checks import Array, RanksigWarning, listing
+from .wording import heading
 
 # %% ../../nbs/src/core/design.ipynb #7ea70aef
 _ENDING = r"(s|id|ids|identifier|no|nr|num|number|code|name|barcode)?(ch\d)?"
@@ -29,8 +30,8 @@ DESIGN_HEADINGS = {
 def design_columns(samples: pd.DataFrame, role: str) -> list[pd.Series]:
     "The columns of a sample sheet whose headings say that they hold 'groups' or the 'batch'."
     columns = []
-    for heading, column in samples.items():
-        if not DESIGN_HEADINGS[role].fullmatch(re.sub(r"[\W_]", "", str(heading).lower())):
+    for name, column in samples.items():
+        if not DESIGN_HEADINGS[role].fullmatch(heading(name)):
             continue
         values = {str(value).lower() for value in column.dropna()}
         is_flag = values <= {"yes", "no", "y", "n", "true", "false"}

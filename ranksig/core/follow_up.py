@@ -18,7 +18,7 @@ import pandas as pd
 from .checks import Array, listing
 from .labels import Labels, per_sample
 from .table import Table
-from .wording import counted
+from .wording import counted, heading
 
 MIN_EVENTS = 5
 
@@ -42,7 +42,7 @@ def _meaning(value: object, flags_are_clear: bool) -> bool | None:
     flag, _, words = plain_value(value).rpartition(":")  # cBioPortal writes 1:DECEASED
     if not flag and words in _FLAGS:
         return _FLAGS[words] if flags_are_clear else None
-    words = re.sub(r"[\W_]", "", words)
+    words = heading(words)
     for pattern, meaning in (_EVENT, True), (_CENSORED, False):
         if re.fullmatch(pattern, words):
             return meaning if _FLAGS.get(flag, meaning) == meaning else None
@@ -51,8 +51,7 @@ def _meaning(value: object, flags_are_clear: bool) -> bool | None:
 
 def event_flags(column: pd.Series) -> Array:
     "True for an event and False for a censored patient, from a column without missing values."
-    heading = re.sub(r"[\W_]", "", str(column.name).casefold())
-    flags_are_clear = not re.fullmatch(_REVERSING_HEADING, heading)
+    flags_are_clear = not re.fullmatch(_REVERSING_HEADING, heading(column.name))
     meanings = {value: _meaning(value, flags_are_clear) for value in column.unique()}
     if None in meanings.values():
         raise EventCodingError(

@@ -100,7 +100,8 @@ def gene_scaling(X: pd.DataFrame) -> str | None:
     some = some.loc[:, (some.std() > 0).to_numpy()]
     if len(some) < 3 or some.shape[1] < 3:
         return None
-    if ((some.min() == 0) & (some.max() == 1) & (some.nunique() > 2)).mean() > 0.9:
+    between = ((some > 0) & (some < 1)).any()
+    if ((some.min() == 0) & (some.max() == 1) & between).mean() > 0.9:
         return "scaled from 0 to 1"
     deviation, near = some.std(), 0.2 / np.sqrt(len(some))
     signed = some.min() < 0  # sparse counts have a median of zero too

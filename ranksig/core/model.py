@@ -112,6 +112,11 @@ class GeneModel(GeneReader):
 
     def input_text(self) -> str:
         "What values a new sample needs, in a sentence or two."
+        if self.order_only:
+            return (
+                "Only the order of these genes within a sample matters, so a sample needs no "
+                "normalisation. Do not centre or scale the genes one by one."
+            )
         return "A new sample needs values on the same scale as the training data."
 
     def figure_names(self) -> list[str]:

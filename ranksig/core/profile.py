@@ -42,22 +42,22 @@ def _by_panel(values: Array, sizes: Sequence[int]) -> list[Array]:
     return np.split(values, np.cumsum(sizes)[:-1], axis=1)
 
 
-def _hashes(samples: pd.Index, panels: Sequence[Array]) -> Array:
-    "Samples × (1 + panels): the hash of the name, then that of each panel's order."
+def _hashes(samples: pd.Index, panels: Sequence[Array]) -> list[list[str]]:
+    "The hashes of the samples' names, and then those of their orders in each panel."
     if samples.equals(pd.RangeIndex(len(samples))):
         names = [BLANK] * len(samples)
     else:
         names = [_hash(str(name).encode(errors="replace")) for name in samples.get_level_values(-1)]
-    orders = [[_hash(row.tobytes()) for row in _ranks(values).astype("<f4")] for values in panels]
-    return np.array([names, *orders]).T
+    orders = ([_hash(row.tobytes()) for row in _ranks(values).astype("<f4")] for values in panels)
+    return [names, *orders]
 
 
 def _identifies(values: Array) -> bool:
     "Do most neighbouring samples disagree on the order of many pairs of these genes?"
-    ranks = _ranks(values[:40, :32])
-    signs = np.sign(ranks[:, :, None] - ranks[:, None, :])
-    reversed_pairs = (signs[1:] * signs[:-1] < 0).sum(axis=(1, 2)) / 2
-    return len(ranks) > 2 and bool(np.median(reversed_pairs) >= 20)
+    some = np.nan_to_num(values[:40, :32], nan=np.inf)
+    above = some[:, :, None] > some[:, None, :]
+    reversed_pairs = (above[1:] & above[:-1].swapaxes(1, 2)).sum(axis=(1, 2))
+    return len(some) > 2 and bool(np.median(reversed_pairs) >= 20)
 
 # %% ../../nbs/src/core/profile.ipynb #b9fb0fc3
 def _panel_columns(values: Array) -> list[Array]:
@@ -86,7 +86,7 @@ def profile_of(table: Table, columns: Array, codes: Array, groups: Array | None)
     return Profile(
         records,
         _roughly_standardized(values),
-        [" ".join(row) for row in _hashes(table.samples, by_panel)],
+        [*map(" ".join, zip(*_hashes(table.samples, by_panel), strict=True))],
         None if groups is None else pd.factorize(groups)[0].tolist(),
         None if table.batch is None else [*map(str, table.batch)],
         typical=typical_of(table, columns, codes, groups),
@@ -103,7 +103,7 @@ def _compared(profile: Profile, table: Table) -> tuple[list[Array], Array, Array
     "The values of each panel, their hashes, and the hashes of the training samples."
     panels = _by_panel(table.values, [len(panel.genes) for panel in profile.panels])
     known = np.array([fingerprint.split() for fingerprint in profile.fingerprints])
-    return panels, _hashes(table.samples, panels), known
+    return panels, np.array(_hashes(table.samples, panels)).T, known
 
 
 def seen_in_training(profile: Profile, table: Table) -> list[bool | None]:

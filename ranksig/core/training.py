@@ -84,6 +84,11 @@ LabelsLike: TypeAlias = pd.Series | pd.DataFrame | ArrayLike | Labels | None
 GroupsLike: TypeAlias = pd.Series | ArrayLike | str | Literal[False] | None  # for batches too
 
 # %% ../../nbs/src/core/training.ipynb #876d47ab
+def _unless_class_names(names: Array, classes: Array) -> Array:
+    "The codes of the sample names, with NaN in a class whose samples all have one name."
+    return np.where(pd.Series(names).groupby(classes).transform("nunique") > 1, names, np.nan)
+
+
 def _default_groups(
     table: Table, labels: Labels, carrier: pd.DataFrame | pd.Series
 ) -> tuple[Array | None, str]:
@@ -91,15 +96,16 @@ def _default_groups(
     sheet, samples = carried(carrier, "groups"), carrier.index.to_flat_index()
     names = pd.factorize(samples)[0]
     classes = np.zeros_like(names) if isinstance(labels, FollowUp) else labels.codes
-    names_per_class = pd.Series(names).groupby(classes).transform("nunique").to_numpy()
     evidence = {
         "share a patient or group in the sample sheet": sheet,
-        "share a name": np.where(names_per_class > 1, names, np.nan),
+        "share a name": _unless_class_names(names, classes) if samples.has_duplicates else None,
         "are near-copies of each other": near_copies(table.values, classes),
     }
     codes, reasons = np.arange(len(names)), []
     for reason, grouping in evidence.items():
-        if grouping is not None and (merged := merge_groups(codes, grouping)).max() < codes.max():
+        if grouping is None or len(pd.unique(grouping)) == len(codes):
+            continue
+        if (merged := merge_groups(codes, grouping)).max() < codes.max():
             codes = merged
             reasons.append(reason)
     if not reasons:

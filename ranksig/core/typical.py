@@ -65,9 +65,9 @@ def _usual_ranks(sums: Array, common_variance: float) -> tuple[Array, Array]:
 
 
 def _sums(terms: Array, keys: Array) -> Array:
-    sums = np.zeros((keys.max() + 1, *terms.shape[1:]))
-    np.add.at(sums, keys, terms)
-    return sums
+    "The sum of the rows with each key. Keys count up from 0."
+    order = np.argsort(keys, kind="stable")
+    return np.add.reduceat(terms[order], np.unique(keys[order], return_index=True)[1])
 
 
 def left_out_distances(ranks: Array, codes: Array, groups: Array) -> tuple[Array, Array, Array]:

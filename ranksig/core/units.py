@@ -45,7 +45,8 @@ def is_z_score(units: str | None) -> bool:
 # %% ../../nbs/src/core/units.ipynb #3526e1ad
 def _whole(values: Array) -> bool:
     "Whether a spread of the rows holds only whole numbers."
-    return not (values[:: max(1, len(values) // 16)] % 1 > 0).any()
+    some = values[:: max(1, len(values) // 16)]
+    return values.dtype.kind != "f" or not (some > np.floor(some)).any()
 
 
 def _ranges(X: pd.DataFrame) -> tuple[Array, Array, bool]:
