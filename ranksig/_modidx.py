@@ -361,6 +361,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'ranksig.core.profile._identifies': ('src/core/profile.html#_identifies', 'ranksig/core/profile.py'),
                                       'ranksig.core.profile._looks_like_ct': ( 'src/core/profile.html#_looks_like_ct',
                                                                                'ranksig/core/profile.py'),
+                                      'ranksig.core.profile._mean_ranks': ('src/core/profile.html#_mean_ranks', 'ranksig/core/profile.py'),
                                       'ranksig.core.profile._moments': ('src/core/profile.html#_moments', 'ranksig/core/profile.py'),
                                       'ranksig.core.profile._panel_columns': ( 'src/core/profile.html#_panel_columns',
                                                                                'ranksig/core/profile.py'),

@@ -70,12 +70,18 @@ def _panel_columns(values: Array) -> list[Array]:
     return [by_level[start : start + PANEL_SIZE] for start in starts]
 
 
+def _mean_ranks(values: Array, codes: Array) -> Array:
+    "Classes × genes. A gene that a class lacks gets the middle rank."
+    members, observed = 1.0 * (np.unique(codes)[:, None] == codes), ~np.isnan(values)
+    counts, totals = members @ observed, members @ (_ranks(values) * observed)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), values.shape[1] / 2)
+
+
 def profile_of(table: Table, columns: Array, codes: Array, groups: Array | None) -> Profile:
     "The profile of a training table, for a rule on these columns. `codes` are the classes."
     panels = [columns[:MOST_RULE_GENES], *_panel_columns(table.values)]
     values, sizes = table.values[:, np.concatenate(panels)], [*map(len, panels)]
-    ranks = np.where(np.isnan(values), np.nan, _ranks(values))
-    means = pd.DataFrame(ranks).groupby(codes).mean().fillna(values.shape[1] / 2).to_numpy()
+    means = _mean_ranks(values, codes)
     by_panel, by_class = _by_panel(values, sizes), np.argsort(codes, kind="stable")
     records = [
         Panel(

@@ -96,7 +96,8 @@ def typical_of(table: Table, columns: Array, codes: Array, groups: Array | None)
     "What is typical of a training table, for a rule on these columns. None if too little is known."
     genes = np.arange(0, len(columns), 1 + (len(columns) - 1) // MOST_GENES)
     rows = table.sample_order()
-    rows = rows[pd.Series(rows).groupby(codes[rows]).cumcount() < MOST_OF_A_CLASS]
+    if len(rows) > MOST_OF_A_CLASS:
+        rows = rows[pd.Series(rows).groupby(codes[rows]).cumcount() < MOST_OF_A_CLASS]
     ranks = _ranks(table.values[np.ix_(rows, columns[genes])])
     usable = ~np.isnan(ranks).all(axis=1)
     ranks, rows = ranks[usable], rows[usable]
