@@ -11,6 +11,14 @@ from ranksig.textbook.nearest_neighbors import find_neighbors, knn_calls, square
 from ranksig.textbook.pair_scores import class_mean, delta, gamma, probability, rule_delta
 from ranksig.textbook.pair_search import score_pairs, vote_on_equal
 from ranksig.textbook.ranking import ranks
+from ranksig.textbook.risk_scores import (
+    choose_risk_genes,
+    gehan_scores,
+    harrell_c,
+    kaplan_meier,
+    lived_longer,
+    risk_score,
+)
 from ranksig.textbook.subset_search import Score, Subset, beam_search, sample_margins, subset_score
 from ranksig.textbook.validation import (
     balanced_accuracy,
@@ -39,6 +47,7 @@ __all__ = [
     "binary_vote",
     "cast_vote",
     "choose_k",
+    "choose_risk_genes",
     "class_mean",
     "correct_samples",
     "decide",
@@ -48,15 +57,20 @@ __all__ = [
     "find_neighbors",
     "fit_ktsp",
     "gamma",
+    "gehan_scores",
+    "harrell_c",
     "held_out_calls",
     "hierarchy_calls",
     "is_blank",
+    "kaplan_meier",
     "knn_calls",
+    "lived_longer",
     "one_vs_one_calls",
     "one_vs_rest_calls",
     "predict",
     "probability",
     "ranks",
+    "risk_score",
     "rule_delta",
     "sample_margins",
     "score_pairs",

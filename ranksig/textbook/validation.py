@@ -17,12 +17,12 @@ from .voting import fit_ktsp, predict
 def stratified_folds(y: pd.Series, n_folds: int, seed: int = 0) -> pd.Series:
     "Each sample's fold number, with each class spread evenly over the folds."
     by_name = y.sort_index()  # so that the order of the rows does not matter
-    deck = pd.DataFrame(index=by_name.index)
-    deck["class"] = pd.factorize(by_name)[0]  # a number for each class
-    deck["lot"] = np.random.default_rng(seed).random(len(y))
-    deck = deck.sort_values(["class", "lot"])
-    deck["fold"] = np.arange(len(y)) % n_folds
-    return deck.loc[y.index, "fold"]
+    table = pd.DataFrame(index=by_name.index)
+    table["class"] = pd.factorize(by_name)[0]  # a number for each class
+    table["random"] = np.random.default_rng(seed).random(len(y))
+    table = table.sort_values(["class", "random"])
+    table["fold"] = np.arange(len(y)) % n_folds
+    return table.loc[y.index, "fold"]
 
 # %% ../../nbs/course/06_cross_validation.ipynb #77a025da
 def held_out_calls(
