@@ -1,16 +1,20 @@
 """How long `rs.read` takes beside `pandas.read_csv`. The target is 1.5 times at 60,000 × 1,000.
 
 python benchmarks/reading.py [GENES SAMPLES]
+
+Both use one thread, so the times are CPU seconds, the best of a few runs.
 """
 
 import sys
 import tempfile
+import time
+import timeit
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import best_time
 
 import ranksig as rs
 
@@ -29,6 +33,10 @@ def write_table(path: Path, rows: int, columns: int, kind: str) -> None:
         print("id", *(f"c{j}" for j in range(columns)), sep="\t", file=file)
         for i in range(rows):
             print(f"r{i}", lines[i % 100], sep="\t", file=file)
+
+
+def best_time(call: Callable[[], object], repeats: int) -> float:
+    return min(timeit.repeat(call, "gc.enable()", time.process_time, repeats, number=1))
 
 
 def compare(path: Path, rows: int, columns: int, kind: str, repeats: int) -> dict[str, float]:

@@ -303,6 +303,7 @@ def test_a_bad_output_is_refused_before_anything_is_read(run, line, message):
         (f"fit {TRAIN} --cv study -o rule.json", "--batch"),
         (f"fit {TRAIN} --study class", "--studies plain"),
         (f"fit {TRAIN} --genes samples.csv", "too few of the table's genes"),
+        (f"fit {TRAIN} --model svm", "'ktsp'"),
         ("predict train.csv train.csv", "This is not a rule"),
     ],
 )
@@ -334,23 +335,6 @@ def test_the_rule_is_saved_before_an_interrupted_cross_validation(run, monkeypat
     assert out.strip() == rs.load_rule("rule.json").describe()
 
 
-def test_predict_compiles_nothing(run, tmp_path):
-    kept = Path(__file__).parent / "rules_v1"
-    script = (
-        "import sys; from ranksig.cli.parser import main\n"
-        "for rule in sys.argv[2:]: assert main(['predict', rule, sys.argv[1]]) == 0\n"
-        "assert 'matplotlib' not in sys.modules"
-    )
-    words = [sys.executable, "-c", script, kept / "new_samples.tsv", *kept.glob("*.json")]
-    empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    done = subprocess.run(
-        words, capture_output=True, text=True, env=empty_cache, cwd=kept.parents[1]
-    )
-    assert done.returncode == 0, done.stderr
-    assert "Compiling" not in done.stderr
-    assert not list(tmp_path.rglob("*.nbc"))
-
-
 def test_golubs_own_files(run):
     files = reference_path("data/formats")
     run(
@@ -365,3 +349,37 @@ def test_golubs_own_files(run):
 def test_a_note_that_is_also_a_warning_is_told_once(run):
     X[1:].T.to_csv("train.csv")
     assert run(f"fit {TRAIN} -k 1 --cv 2").err.count("Labels without a sample") == 1
+
+
+@pytest.mark.parametrize(
+    ("trained", "written"),
+    [
+        (Y, Y.str.lower()),
+        ((Y == "A") * 1.0, (Y == "A") * 1),
+        (Y == "A", Y.eq("A").map(str).str.upper()),
+    ],
+    ids=["case", "floats", "flags"],
+)
+def test_labels_match_calls_however_the_file_spells_them(run, trained, written):
+    model = rs.KTSP(k=3).fit(X, trained)
+    rs.save_rule(model, "rule.json")
+    written.to_csv("spelt.csv")
+    err = run("predict rule.json train.csv --labels spelt.csv").err
+    assert f"match the labels ({model.score(X, trained):.1%})" in err
+    assert "has no class" not in err
+
+
+def test_outcomes_of_the_other_kind_are_refused_if_typed_and_else_ignored(run):
+    cohort = rs.simulate_survival(60, 50)
+    classes = rs.Study(cohort.X, np.resize(["a", "b"], 60))
+    cohort.y.assign(kind=classes.y).to_csv("both.csv")
+    cohort.X.to_csv("x.csv")
+    for model, study, other, typed in [
+        (rs.PairRisk(6), cohort, classes, "--label kind"),
+        (rs.TSP(), classes, cohort, "--time time --event event"),
+    ]:
+        rs.save_rule(model.fit(study), "rule.json")
+        out, err = run(f"predict rule.json x.csv --labels both.csv {typed}", status=1)
+        assert not out and "To test it, pass" in err
+        other.save("other.h5ad")
+        assert run("predict rule.json other.h5ad").out == run("predict rule.json x.csv").out

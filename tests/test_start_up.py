@@ -13,6 +13,13 @@ HEAVY = {"numpy", "pandas", "scipy", "sklearn", "numba", "llvmlite", "matplotlib
 HEAVY |= {"statsmodels", "jinja2", "pooch", "joblib"}
 FOR_A_MODEL = {"numpy", "pandas", "scipy", "sklearn", "joblib"}
 RULES = sorted(Path(__file__).parent.glob("rules_v*/*.json"))
+HELP = """
+from contextlib import suppress
+from ranksig.cli.parser import COMMANDS, main
+for name in COMMANDS:
+    with suppress(SystemExit):
+        main([name, "--help"])
+"""
 
 
 def loaded_by(code, *arguments):
@@ -28,6 +35,7 @@ def loaded_by(code, *arguments):
     [
         ("import ranksig as rs; assert 'KTSP' in dir(rs) and 'roc' in dir(rs.plot)", set()),
         ("from ranksig.cli.parser import main; main([])", set()),
+        (HELP, set()),
         ("import ranksig.textbook", {"numpy", "pandas"}),
     ],
 )
@@ -58,10 +66,3 @@ def test_every_kind_of_rule_is_loaded_and_applied_without_numba_or_matplotlib(tm
     rs.save_rule(rs.TSP().fit(study), tmp_path / "tsp.csv")
     rules = [*RULES, tmp_path / "knn.json", tmp_path / "tsp.csv"]
     assert loaded_by(PREDICT, tmp_path / "table.csv", *rules) == FOR_A_MODEL
-
-
-def test_the_command_line_offers_every_model_in_a_new_process():
-    words = [sys.executable, "-m", "ranksig", "fit", "--help"]
-    usage = subprocess.run(words, capture_output=True, text=True, check=True).stdout
-    commands = {getattr(getattr(rs, name), "command", None) for name in rs.__all__} - {None}
-    assert "{" + ",".join(sorted(commands)) + "}" in usage

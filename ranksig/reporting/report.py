@@ -13,6 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import BaseCrossValidator
 
@@ -39,17 +40,17 @@ from ..io.writing import check_writable, replacing
 from ..neighbors.search import Subsets
 from ..plot.canvas import wrong_kind
 from . import results
+from .covariates import covariate_table
 from .figures import result_figures, subject_figures
-from ranksig.reporting.held_out import (
+from .held_out import Result, held_out
+from ranksig.reporting.origins import (
     Origin,
-    Result,
+    atypical_findings,
     check_training_set,
-    held_out,
     origin_of_test_set,
 )
 from .page import render
 from .references import cited_in
-from .risk import Covariates, covariate_table
 from .subject import Subject, rule_subject, search_subject
 
 Extra = Comparison | RiskComparison | AddedValue | PermutationTest | Stability
@@ -131,7 +132,7 @@ def _page(
     study = X if isinstance(X, Study) else None
     warnings = [*(result.findings if result else ()), *(study.findings() if study else ())]
     if origin != "training":
-        warnings += results.atypical_findings(subject.model, X)
+        warnings += atypical_findings(subject.model, X)
     html = render(
         title=title,
         subject=subject,
@@ -195,7 +196,7 @@ def report(
     random_state: int | None = 0,
     new_samples: bool = False,
     also: Extra | Sequence[Extra] = (),
-    covariates: Covariates = None,
+    covariates: pd.DataFrame | Sequence[str] | None = None,
     title: str | None = None,
 ) -> Report:
     """Make one self-contained HTML page: the result, the rule, figures, methods and tables.
