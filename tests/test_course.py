@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from run_notebook import run_notebook
 
+from ranksig import textbook
+
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(path.name for path in ROOT.glob("nbs/course/*.ipynb"))
 CHECK = r'check\(.*?"([0-9a-f]{6})",?\s*\)'
@@ -90,3 +92,10 @@ def test_the_solutions_pass_the_checks(name, course, tmp_path, monkeypatch):
     printed = "".join(line for output in outputs for line in output.get("text", []))
     checks = re.findall(CHECK, text_of(solution, "code"), re.DOTALL)
     assert printed.splitlines().count("Correct.") == len(checks)
+
+
+def test_the_textbook_lists_every_function_of_the_lessons():
+    exported = set()
+    for module in (ROOT / "ranksig/textbook").glob("[a-z]*.py"):
+        exported.update(re.findall(r"^def (\w+)", module.read_text("utf-8"), re.MULTILINE))
+    assert exported - set(textbook.__all__) == set()

@@ -12,7 +12,7 @@ from itertools import combinations
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from ..textbook.subset_search import Score, Subset
+from ..textbook.subset_search import Subset
 
 # %% ../../nbs/src/course/diagrams_search.ipynb #770ce207
 KEPT_BOX = {"boxstyle": "round", "facecolor": "#0072B2", "edgecolor": "#0072B2"}
@@ -21,7 +21,7 @@ SIZE_NAMES = {2: "pairs", 3: "triples", 4: "quartets"}
 
 
 def draw_beam(
-    kept: Mapping[int, Sequence[Subset]], genes: Iterable[str], score: Callable[[Subset], Score]
+    kept: Mapping[int, Sequence[Subset]], genes: Iterable[str], score: Callable[[Subset], int]
 ) -> Axes:
     "Draw a column of the scored subsets of each size, joined to the kept ones that they grew from."
     _, ax = plt.subplots(figsize=(5.5, 4), layout="constrained")
@@ -35,7 +35,7 @@ def draw_beam(
         for place, subset in enumerate(sorted(scored, key=score, reverse=True)):
             heights[subset] = -place
             color, box = ("white", KEPT_BOX) if subset in kept[size] else ("0.25", DROPPED_BOX)
-            text = f"{' '.join(subset)}: {score(subset)[0]}"
+            text = f"{' '.join(subset)}: {score(subset)}"
             ax.text(size, -place, text, color=color, bbox=box, ha="center", va="center")
             for parent in parents[subset]:
                 ax.plot([size - 0.85, size - 0.18], [heights[parent], -place], color="0.5", lw=1)
