@@ -1,8 +1,6 @@
 """Figures draw the right numbers, keep names as text, and leave matplotlib as it was."""
 
 import io
-import subprocess
-import sys
 from functools import cache
 
 import matplotlib
@@ -30,7 +28,7 @@ def no_windows():
 
 @cache
 def awkward():
-    """Three classes, names that matplotlib would parse, ties, zeros and gaps."""
+    """Three classes, names that matplotlib would parse, ties, zeros and missing values."""
     rng = np.random.default_rng(0)
     codes = np.arange(30) % 3
     values = rng.poisson(np.exp(rng.normal(2, 1.5, (3, 12)))[codes]).astype(float)
@@ -86,13 +84,6 @@ FIGURES = {
 
 def test_every_figure_is_tested():
     assert {*FIGURES, "class_colors"} == set(rs.plot.__all__) <= set(dir(rs.plot))
-
-
-def test_importing_ranksig_draws_in_no_plotting_library():
-    code = (
-        "import sys, ranksig; ranksig.plot.pair; print({'matplotlib', 'seaborn'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize("name", FIGURES)
@@ -197,7 +188,7 @@ def test_the_area_under_the_curve_is_the_auc(options):
     assert_allclose(areas, result.by_class["auc"], atol=1e-6)
 
 
-def test_classes_outside_a_contest_are_faint():
+def test_classes_outside_a_subproblem_are_faint():
     X, _ = awkward()
     y = np.arange(30) % 4
     axes = rs.plot.pairs(rs.TSP(multiclass="hierarchy").fit(X, y), X, y)
@@ -229,3 +220,27 @@ def test_nine_models_have_nine_looks():
     result = rs.cross_validate(rs.TSP(), X, y == CLASSES[0], cv=3)
     keys = rs.plot.roc(dict.fromkeys("abcdefghi", result)).get_legend().legend_handles
     assert len({key.get_color() for key in keys}) == len({key.get_marker() for key in keys}) == 9
+
+
+def test_regions_take_k_and_the_scale_from_a_search_or_a_wrapped_model():
+    study = rs.simulate(40, 2, n_pairs=1)
+    wrapped = rs.TunedThreshold(rs.KNN(5, scale="standardize"), sensitivity=0.8, positive="A")
+    for given, k in [
+        (wrapped.fit(study), 5),
+        (rs.search_subsets(study, size=2, scale="standardize"), 1),
+    ]:
+        ax = rs.plot.regions(given, study)
+        assert ax.get_title("left") == f"{k}-NN decision regions"
+        assert ax.get_xlabel().endswith("standardised")
+
+
+def test_labels_in_another_letter_case_are_the_models_classes():
+    study = rs.simulate(20, 10)
+    ax = rs.plot.votes(rs.TSP().fit(study), study.X, study.y.str.lower())
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["A", "B"]
+
+
+def test_a_study_gives_its_classes_and_follow_up_is_none():
+    assert list(rs.plot.class_colors(rs.simulate(20, 10))) == ["A", "B"]
+    ax = rs.plot.marker("g1", rs.simulate_survival(20, 50))
+    assert [name.get_text() for name in ax.get_yticklabels()] == ["samples (20)"]

@@ -1,21 +1,21 @@
 # The public names. `__init__.py` reads this list, and imports each name at its first use.
-from .call_plots import confusion as confusion
-from .call_plots import roc as roc
 from .canvas import class_colors as class_colors
 from .check_plots import comparison as comparison
 from .check_plots import null as null
-from .check_plots import stability as stability
-from .check_plots import studies as studies
 from .confidence_plots import calibration as calibration
 from .confidence_plots import rejection as rejection
-from .neighbor_plots import frequency as frequency
-from .neighbor_plots import marker as marker
+from .frequency_plots import frequency as frequency
+from .frequency_plots import stability as stability
+from .heatmaps import confusion as confusion
+from .heatmaps import studies as studies
+from .marker_plots import marker as marker
 from .neighbor_plots import regions as regions
 from .neighbor_plots import subset as subset
 from .pair_plots import pair as pair
 from .pair_plots import pairs as pairs
 from .pair_plots import reversal as reversal
 from .panel_plots import accuracy_by_panel_size as accuracy_by_panel_size
+from .roc_plots import roc as roc
 from .rule_plots import accuracy_by_k as accuracy_by_k
 from .rule_plots import hierarchy as hierarchy
 from .survival_plots import kaplan_meier as kaplan_meier

@@ -13,26 +13,13 @@ import numpy as np
 
 from ..evaluate.reliability import Reliability
 from . import canvas
+from .arguments import named_results
+from .canvas import caption
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Results = Reliability | Mapping[str, Reliability]
-
-# %% ../../nbs/src/plot/confidence_plots.ipynb #8f757ec5
-def _named(result: Results, figure: str) -> dict[str, Reliability]:
-    named = dict(result) if isinstance(result, Mapping) else {"": result}
-    if not named or not all(isinstance(each, Reliability) for each in named.values()):
-        raise canvas.wrong_kind(figure, "a result of cross_validate, or a dict of them", result)
-    return named
-
-
-def _in_percent(ax: "Axes") -> None:
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
-
-    for axis in ax.xaxis, ax.yaxis:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 # %% ../../nbs/src/plot/confidence_plots.ipynb #0b673ee0
 def calibration(result: Results, *, bins: int = 5, ax: "Axes | None" = None) -> "Axes":
@@ -59,9 +46,8 @@ def calibration(result: Results, *, bins: int = 5, ax: "Axes | None" = None) -> 
     >>> result = rs.cross_validate(rs.KNN(3), rs.simulate(40, 20), cv=5)
     >>> ax = rs.plot.calibration(result)
     """
-    tables = {
-        name: each.calibration(bins) for name, each in _named(result, "plot.calibration").items()
-    }
+    named = named_results(result, Reliability, "plot.calibration")
+    tables = {name: each.calibration(bins) for name, each in named.items()}
     several, keys = len(tables) > 1, []
     ax = canvas.panel(ax, 4.1 + (canvas.legend_inches(tables) if several else 0), 3.9)
     ax.plot([0, 1], [0, 1], color=canvas.PALE, linewidth=1)
@@ -72,8 +58,8 @@ def calibration(result: Results, *, bins: int = 5, ax: "Axes | None" = None) -> 
     least = min(np.nanmin(table[["probability", "accuracy", "low"]]) for table in tables.values())
     limits = min(least, 0.5) - 0.03, 1.03
     ax.set(xlim=limits, ylim=limits)
-    _in_percent(ax)
-    canvas.caption(
+    canvas.in_percent(ax.xaxis, ax.yaxis)
+    caption(
         ax, "Probability of the likeliest class", "How often it was right", "Calibration, held out"
     )
     if several:
@@ -104,7 +90,7 @@ def rejection(result: Results, *, ax: "Axes | None" = None) -> "Axes":
     >>> result = rs.cross_validate(rs.KTSP(k=9), rs.simulate(40, 50), cv=5)
     >>> ax = rs.plot.rejection(result)
     """
-    named = _named(result, "plot.rejection")
+    named = named_results(result, Reliability, "plot.rejection")
     curves = {name: each.rejection_curve for name, each in named.items()}
     several, keys = len(named) > 1, []
     ax = canvas.panel(ax, 4.6 + (canvas.legend_inches(named) if several else 0), 3.6)
@@ -117,8 +103,8 @@ def rejection(result: Results, *, ax: "Axes | None" = None) -> "Axes":
         )
     least = min(ax.get_ylim()[0], 0.9)
     ax.set(xlim=(0, 1.03), ylim=(least, 1 + 0.04 * (1 - least)))
-    _in_percent(ax)
-    canvas.caption(
+    canvas.in_percent(ax.xaxis, ax.yaxis)
+    caption(
         ax, "Share of the samples called", "Accuracy of the calls", "Surest calls first, held out"
     )
     if several:

@@ -7,6 +7,7 @@ __all__ = ['PairsLike', 'Chosen', 'pair', 'pairs', 'reversal']
 
 # %% ../../nbs/src/plot/pair_plots.ipynb #f96d3a95
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,11 +19,12 @@ from ..core.ranks import rank_samples
 from ..core.table import GeneNotes
 from ..core.training import LabelsLike, Samples
 from . import canvas
+from .arguments import fitted_model, wrong_kind
 from .canvas import GREY, INK, AxesGrid, caption, shorten, write
 from ranksig.plot.points import (
     Points,
     as_points,
-    axis_name,
+    axis_names,
     dot_style,
     gene_columns,
     missing_note,
@@ -46,30 +48,29 @@ class Chosen(NamedTuple):
 
 
 def _chosen(given: Any, figure: str) -> Chosen:
-    given = canvas.fitted_model(given)
+    given = fitted_model(given)
     if hasattr(given, "pairs_"):
         return Chosen(given.pairs_.to_dict("records"), given.classes_.tolist(), given.gene_notes_)
     table = given.to_frame().T if isinstance(given, pd.Series) else given
     if isinstance(given, tuple | list | pd.Index | np.ndarray):
         listed = np.atleast_2d(np.array(given, object))
-        table = (
-            pd.DataFrame(listed, columns=["gene_a", "gene_b"]) if listed.shape[1:] == (2,) else None
-        )
+        if listed.shape[1:] == (2,):
+            table = pd.DataFrame(listed, columns=["gene_a", "gene_b"])
     if not isinstance(table, pd.DataFrame) or not {"gene_a", "gene_b"} <= set(table) or table.empty:
         wanted = "two genes, rows of top_pairs or a fitted pair model, and then X and y"
-        raise canvas.wrong_kind(figure, wanted, given)
+        raise wrong_kind(figure, wanted, given)
     return Chosen(table.to_dict("records"), [], GeneNotes())
 
 
-def _genes(
-    row: dict[str, Any], points: Points, chosen: Chosen
-) -> tuple[Array, list[Any], GeneNotes]:
-    "The columns and names of a pair's genes, and their symbols from the table or the model."
-    columns = gene_columns(points.table, [row["gene_a"], row["gene_b"]], chosen.notes)
-    if np.isnan(points.table.values[:, columns]).any(axis=1).all():
-        raise ValueError(f"No sample has values for both {row['gene_a']} and {row['gene_b']}.")
-    genes = points.table.genes[columns].tolist()
-    return columns, genes, GeneNotes(chosen.notes.only(genes) | points.table.notes.only(genes))
+def _located(rows: list[dict[str, Any]], points: Points, notes: GeneNotes) -> tuple[Points, Array]:
+    "The samples, with the model's symbols where the table has none; and the columns of each pair."
+    table, genes = points.table, [row[end] for row in rows for end in ("gene_a", "gene_b")]
+    columns = gene_columns(table, genes, notes).reshape(-1, 2)
+    for row, both in zip(rows, columns, strict=True):
+        if np.isnan(table.values[:, both]).any(axis=1).all():
+            raise ValueError(f"No sample has values for both {row['gene_a']} and {row['gene_b']}.")
+    notes = GeneNotes(notes | table.notes.only(table.genes[columns.ravel()]))
+    return points._replace(table=replace(table, notes=notes)), columns
 
 # %% ../../nbs/src/plot/pair_plots.ipynb #62f73e67
 def _taking_part(row: dict[str, Any], rows: list[dict[str, Any]], points: Points) -> Any:
@@ -84,9 +85,15 @@ def _taking_part(row: dict[str, Any], rows: list[dict[str, Any]], points: Points
 
 
 def _draw_pair(
-    ax: "Axes", row: dict[str, Any], points: Points, chosen: Chosen, log: bool | None, room: int
+    ax: "Axes",
+    row: dict[str, Any],
+    columns: Array,
+    points: Points,
+    chosen: Chosen,
+    log: bool | None,
+    room: int,
 ) -> None:
-    columns, (a, b), notes = _genes(row, points, chosen)
+    "Draw the pair of `row`, whose genes are in `columns`, with lines of `room` characters."
     xy = points.table.values[:, columns[::-1]]
     set_scale(ax, "x", xy, log)
     ends = set_scale(ax, "y", xy, log)
@@ -102,12 +109,7 @@ def _draw_pair(
     top = [", ".join(rule)] if len("".join(rule)) < room + 4 else rule
     scatter(ax, points, xy, room / 36, only=_taking_part(row, chosen.rows, points))
     note = missing_note(xy) if room > 30 else missing_note(xy, "not shown")
-    caption(
-        ax,
-        axis_name(b, notes, points.table.turned, room),
-        axis_name(a, notes, points.table.turned, room),
-        "\n".join(filter(None, [*top, note])),
-    )
+    caption(ax, *axis_names(points.table, columns[::-1], room), *top, note)
 
 
 def pair(
@@ -149,9 +151,9 @@ def pair(
     """
     chosen = _chosen(pair, "plot.pair")
     points = as_points(X, y, colors, chosen.classes)
-    _genes(chosen.rows[0], points, chosen)  # an error should leave no empty figure behind
+    points, [columns] = _located(chosen.rows[:1], points, chosen.notes)
     ax = canvas.panel(ax, 4.1 + canvas.legend_inches(points.shown()), 4.1)
-    _draw_pair(ax, chosen.rows[0], points, chosen, log, 36)
+    _draw_pair(ax, chosen.rows[0], columns, points, chosen, log, 36)
     canvas.legend(ax, canvas.class_keys(points.shown()))
     return ax
 
@@ -203,17 +205,14 @@ def pairs(
     subproblems = pd.Series([row.get("contest", "") for row in chosen.rows])
     best = np.argsort(subproblems.groupby(subproblems).cumcount().to_numpy(), kind="stable")
     rows = [chosen.rows[at] for at in best[: n if ax is None else min(n, np.size(ax))]]
-    for row in rows:
-        _genes(row, points, chosen)
+    points, columns = _located(rows, points, chosen.notes)
     across = 2 if len(rows) == 4 else min(3, len(rows))
     down, keys = -(-len(rows) // across), canvas.class_keys(points.shown())
-    size = (
-        2.9 * across + canvas.legend_inches(points.shown()),
-        max(3 * down, 0.22 * min(len(keys), 16)),
-    )
-    axes = canvas.panels(ax, down, across, size, len(rows))
-    for panel, row in zip(axes.flat, rows, strict=False):
-        _draw_pair(panel, row, points, chosen, log, 26)
+    width = 2.9 * across + canvas.legend_inches(points.shown())
+    height = max(3 * down, 0.22 * min(len(keys), canvas.LEGEND_ROWS))
+    axes = canvas.panels(ax, down, across, (width, height), len(rows))
+    for panel, row, both in zip(axes.flat, rows, columns, strict=False):
+        _draw_pair(panel, row, both, points, chosen, log, 26)
     for panel in axes.flat[len(rows) :]:
         panel.set_axis_off()
     canvas.shared_legend(axes, keys, ours=ax is None)
@@ -256,52 +255,32 @@ def reversal(
     """
     chosen = _chosen(pair, "plot.reversal")
     points = as_points(X, y, colors, chosen.classes)
-    columns, genes, notes = _genes(chosen.rows[0], points, chosen)
-    ranks = rank_samples(points.table.values).stretched()[:, columns]
-    names, words = (
-        canvas.short_names(points.shown()),
-        list(canvas.gene_words(genes, notes).values()),
-    )
-    room = float(np.clip(9 / len(names), 0.62, 2.2))
-    turned = canvas.slant(names, room)
-    ax = canvas.panel(
-        ax,
-        1.1 + max(3.4, room * len(names)),
-        3.6 + canvas.slant_height(names, turned),
-    )
+    points, [columns] = _located(chosen.rows[:1], points, chosen.notes)
+    table, names = points.table, canvas.short_names(points.shown())
+    ranks, genes = rank_samples(table.values).stretched()[:, columns], table.genes[columns]
+    room = float(np.clip(9 / len(names), 0.62, 2.2))  # inches for each class
+    turned, roomy = canvas.slant(names, room), room > 1.2
+    width, height = 1.1 + max(3.4, room * len(names)), 3.6 + canvas.slant_height(names, turned)
+    ax = canvas.panel(ax, width, height)
+    ends = np.add.outer(np.arange(len(names)), [-0.27, 0.27])
     for at, (_, style, rows) in enumerate(points.by_class()):
-        both = ranks[rows][~np.isnan(ranks[rows]).any(axis=1)]
-        ends = at + np.array([-0.27, 0.27])
-        ax.plot(
-            ends, both.T, color=style.color, linewidth=0.9, alpha=min(0.6, 3 / len(rows) ** 0.5)
-        )
-        ax.scatter(np.tile(ends, len(both)), both.ravel(), **dot_style(style, len(ranks), 0.6))
+        both, alpha = ranks[rows][~np.isnan(ranks[rows]).any(axis=1)], 3 / len(rows) ** 0.5
+        ax.plot(ends[at], both.T, color=style.color, linewidth=0.9, alpha=min(0.6, alpha))
+        ax.scatter(np.tile(ends[at], len(both)), both.ravel(), **dot_style(style, len(ranks), 0.6))
         count = f"{(both[:, 0] > both[:, 1]).sum()}/{len(both)}"
-        write(
-            ax,
-            at,
-            1,
-            f"a > b in {count}" if room > 1.2 else count,
-            ha="center",
-            va="top",
-            transform=ax.get_xaxis_transform(),
-        )
-    fits = canvas.inches(words) < room / 2
-    places = np.add.outer(np.arange(len(names)), [-0.27, 0.27]).ravel()
-    ax.set_xticks(
-        places,
-        (words if fits and len(words) == 2 else ["a", "b"]) * len(names),
-        minor=True,
-        **canvas.PLAIN,
-    )
+        count = f"a > b in {count}" if roomy else count
+        write(ax, at, 1, count, ha="center", va="top", transform=ax.get_xaxis_transform())
+    words = list(canvas.gene_words(genes, table.notes).values())
+    words = words if len(words) == 2 and canvas.inches(words) < room / 2 else ["a", "b"]
+    ax.set_xticks(ends.ravel(), words * len(names), minor=True, **canvas.PLAIN)
     ax.set_xticks(range(len(names)), names, **turned)
     ax.tick_params(axis="x", which="major", length=0, pad=20)
     ax.set_xlim(-0.55, len(names) - 0.45)
     ax.margins(y=0.12)
-    low, high = max(ax.get_ylim()[0], 0), min(ax.get_ylim()[1], len(points.table.genes))
+    low, high = max(ax.get_ylim()[0], 0), min(ax.get_ylim()[1], len(table.genes))
     ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high and tick % 1 == 0])
-    a, b = (shorten(canvas.full_name(gene, notes), 46 if len(names) < 4 else 80) for gene in genes)
-    top = "\n".join(filter(None, [f"a: {a}", f"b: {b}", missing_note(ranks)]))
-    counted = "" if room > 1.2 else "Over each class: its samples with a > b"
-    caption(ax, counted, f"Rank among {len(points.table.genes):,} genes", top)
+    a, b = (shorten(canvas.full_name(g, table.notes), 46 if len(names) < 4 else 80) for g in genes)
+    across = "" if roomy else "Over each class: its samples with a > b"
+    up = f"Rank among {len(table.genes):,} genes"
+    caption(ax, across, up, f"a: {a}", f"b: {b}", missing_note(ranks))
     return ax

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..evaluate.panel_size import PanelSizeCurve
 from . import canvas
+from .arguments import accuracy_columns, wrong_kind
 from .canvas import COLORS, GREY, MARKERS, caption
 
 if TYPE_CHECKING:
@@ -22,10 +23,8 @@ LINE_STYLES = ("-", "--", "-.")
 # %% ../../nbs/src/plot/panel_plots.ipynb #1b8f277e
 def _size_axis(ax: "Axes", sizes: list[int]) -> None:
     "A logarithmic axis that names as many of the sizes as have room."
-    named, room = sizes[:1], np.log(sizes[-1] / sizes[0]) / 14
-    for size in sizes[1:]:
-        if np.log(size / named[-1]) >= room:
-            named.append(size)
+    kept = canvas.spaced(np.log(sizes), [1] * len(sizes), np.log(sizes[-1] / sizes[0]) / 14)
+    named = [sizes[at] for at in kept]
     ax.set_xscale("log")
     ax.set_xticks(named, [*map(str, named)])
     ax.set_xticks([], minor=True)
@@ -59,34 +58,25 @@ def accuracy_by_panel_size(
     >>> curve = rs.panel_size_curve(rs.PairLogistic(calibrate=False), study, sizes=[2, 6])
     >>> ax = rs.plot.accuracy_by_panel_size(curve)
     """
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
-
     if not isinstance(curve, PanelSizeCurve):
-        raise canvas.wrong_kind("accuracy_by_panel_size", "the result of panel_size_curve", curve)
-    what, columns, chance = "accuracy", ["accuracy", "low", "high"], "majority"
-    if curve.first.within_batches if balanced is None else balanced:
-        what, chance = "balanced accuracy", "chance"
-        columns = ["balanced_accuracy", "balanced_low", "balanced_high"]
+        raise wrong_kind("accuracy_by_panel_size", "the result of panel_size_curve", curve)
+    balanced = curve.first.within_batches if balanced is None else balanced
+    what, (*columns, chance) = accuracy_columns(balanced)
     sizes, table = list(curve), curve.table[columns]
     entries: list[tuple[Any, str]] = []
     ax = canvas.panel(ax, 6.6, 3.6)
     for at, name in enumerate(curve[sizes[0]]):
         estimate, low, high = table.loc[name].to_numpy().T
-        look: dict[str, Any] = {
-            "color": COLORS[at],
-            "marker": MARKERS[at],
-            "linestyle": LINE_STYLES[at],
-        }
-        [line] = ax.plot(sizes, estimate, markersize=5, zorder=5 - at, **look)
+        color, marker, dashes = COLORS[at], MARKERS[at], LINE_STYLES[at]
+        [line] = ax.plot(sizes, estimate, dashes, c=color, marker=marker, ms=5, zorder=5 - at)
         entries.append((line, name))
         if at == 0 and np.isfinite(low).any():
-            band = ax.fill_between(sizes, low, high, color=COLORS[0], alpha=0.12, linewidth=0)
+            band = ax.fill_between(sizes, low, high, color=color, alpha=0.12, linewidth=0)
             entries.append((band, "its 95% confidence interval"))
     line = ax.axhline(curve.first.overall[chance], color=GREY, linestyle=":", linewidth=1.5)
     _size_axis(ax, sizes)
     ax.set_ylim(top=1.01)
-    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    canvas.in_percent(ax.yaxis)
     caption(ax, "Genes in the panel", f"Held-out {what}")
     canvas.legend(ax, [*entries, (line, "always the largest class")])
     return ax

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ..core.checks import check_count
 from . import canvas
+from .arguments import fitted_model, wrong_kind
 from .canvas import GREY, INK, caption, key, write
 from .vote_plots import comparisons, has_pairs
 
@@ -36,7 +37,7 @@ def _scores_by_k(given: Any) -> tuple[pd.DataFrame, str, bool]:
             scores = pd.Series({k: result.accuracy for k, result in results.items()})
             return scores.sort_index().to_frame(), "Held-out accuracy", True
     wanted = "a fitted KTSP, or a dict from k to a result of cross_validate"
-    raise canvas.wrong_kind("plot.accuracy_by_k", wanted, given)
+    raise wrong_kind("plot.accuracy_by_k", wanted, given)
 
 
 def accuracy_by_k(model: Any, *, ax: "Axes | None" = None) -> "Axes":
@@ -59,13 +60,10 @@ def accuracy_by_k(model: Any, *, ax: "Axes | None" = None) -> "Axes":
     >>> model = rs.KTSP().fit(rs.simulate(40, 50))
     >>> ax = rs.plot.accuracy_by_k(model)
     """
-    model = canvas.fitted_model(model)
+    model = fitted_model(model)
     scores, what, are_accuracies = _scores_by_k(model)
-    ax, ks = (
-        canvas.panel(ax, 5.4 if has_pairs(model) else 4.2, 3.1),
-        scores.index.to_numpy(),
-    )
-    keys = []
+    ax = canvas.panel(ax, 5.4 if has_pairs(model) else 4.2, 3.1)
+    ks, keys = scores.index.to_numpy(), []
     if scores.shape[1] > 1:
         lines = ax.plot(ks, scores.to_numpy(), color=GREY, linewidth=0.7, alpha=0.5)
         keys += [(lines[0], "a subproblem"), (key(INK, "o", linestyle="-"), "their mean")]
@@ -73,20 +71,20 @@ def accuracy_by_k(model: Any, *, ax: "Axes | None" = None) -> "Axes":
     if has_pairs(model):
         sizes = [len(subproblem.pairs.a) for subproblem in model.subproblems_]
         chosen = [(k, scores.iloc[:, at].get(k, np.nan)) for at, k in enumerate(sizes)]
-        ring: dict[str, Any] = {
-            "markerfacecolor": "none",
-            "markersize": 12 if len(chosen) == 1 else 6,
-        }
-        [rings] = ax.plot(*zip(*chosen, strict=True), "o", color=INK, markeredgewidth=0.8, **ring)
+        size = 12 if len(chosen) == 1 else 6
+        [rings] = ax.plot(*np.transpose(chosen), "o", c=INK, ms=size, mfc="none", mew=0.8)
         canvas.legend(ax, [*keys, (rings, "chosen")])
     if are_accuracies:
         ax.set_ylim(min(0.5, np.nanmin(scores) - 0.05), 1.03)
-        ax.yaxis.set_major_formatter("{x:.0%}")
+        canvas.in_percent(ax.yaxis)
     ax.set_xticks(ks[:: -(-len(ks) // 12)])
     caption(ax, "k, the number of pairs" if has_pairs(model) else "k", what)
     return ax
 
 # %% ../../nbs/src/plot/rule_plots.ipynb #015ebaa4
+_FRAME = {"boxstyle": "round,pad=0.4", "facecolor": "#F5F5F5", "edgecolor": GREY, "linewidth": 0.8}
+
+
 def hierarchy(
     model: Any, *, n: int = 3, colors: Mapping[Any, Any] | None = None, ax: "Axes | None" = None
 ) -> "Axes":
@@ -114,8 +112,8 @@ def hierarchy(
     >>> model = rs.KTSP(k=3, multiclass="hierarchy").fit(study.labelled("subtype"))
     >>> ax = rs.plot.hierarchy(model)
     """
-    if not has_pairs(canvas.fitted_model(model)):
-        raise canvas.wrong_kind("plot.hierarchy", "a fitted pair classifier", model)
+    if not has_pairs(fitted_model(model)):
+        raise wrong_kind("plot.hierarchy", "a fitted pair classifier", model)
     check_count("n", n)
     settings = model.get_params(deep=False)
     if "multiclass" not in settings or settings.get("threshold") is not None:
@@ -141,31 +139,15 @@ def hierarchy(
     ax = canvas.panel(ax, width + 0.1, bottom + 0.1)
     line: dict[str, Any] = {"color": GREY, "linewidth": 1, "zorder": 1}
     ax.plot([middle, middle], levels[[0, -1]], **line)
-    ends = [subproblem.first[0] for subproblem in model.subproblems_] + [
-        model.subproblems_[-1].second[0]
-    ]
-    for level, code in zip(levels, ends, strict=True):
+    ends = [subproblem.first[0] for subproblem in model.subproblems_]
+    for level, code in zip(levels, [*ends, model.subproblems_[-1].second[0]], strict=True):
         ax.plot([middle, leaf], [level, level], **line)
-        ax.scatter(
-            leaf, level, color=styles[code].color, marker=styles[code].marker, s=90, zorder=3
-        )
+        ax.scatter(leaf, level, **styles[code]._asdict(), s=90, zorder=3)
         write(ax, leaf + 0.15, level, leaves[code], fontsize="medium")
-    frame = {
-        "boxstyle": "round,pad=0.4",
-        "facecolor": "#F5F5F5",
-        "edgecolor": GREY,
-        "linewidth": 0.8,
-    }
     for level, half, box in zip(levels, halves, boxes, strict=False):
-        write(ax, middle, level, box, ha="center", bbox=frame)
-        write(
-            ax,
-            leaf - 0.15,
-            level - 0.08,
-            "mostly yes" if "\n" in box else "yes",
-            ha="right",
-            fontsize="x-small",
-        )
+        write(ax, middle, level, box, ha="center", bbox=_FRAME)
+        yes = "mostly yes" if "\n" in box else "yes"
+        write(ax, leaf - 0.15, level - 0.08, yes, ha="right", fontsize="x-small")
         write(ax, middle + 0.05, level + half + 0.12, "no", fontsize="x-small")
     ax.set(xlim=(0, width), ylim=(bottom, 0))
     ax.set_axis_off()

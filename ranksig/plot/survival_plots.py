@@ -16,6 +16,7 @@ from ..evaluate.display import span
 from ..evaluate.risk_validation import RiskValidation
 from ..evaluate.survival_tests import p_text
 from . import canvas
+from .arguments import wrong_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,7 +70,7 @@ def kaplan_meier(
     """
     if not isinstance(result, RiskValidation):
         wanted = "a result of validate_risk, or of cross_validate on survival data"
-        raise canvas.wrong_kind("plot.kaplan_meier", wanted, result)
+        raise wrong_kind("plot.kaplan_meier", wanted, result)
     curves, styles = result.curves, canvas.class_styles(RISK_GROUPS.tolist(), None)
     ax = canvas.panel(ax, 6, 4.4)
     if curves.empty:
@@ -91,17 +92,12 @@ def kaplan_meier(
     entries = []
     for row, name in enumerate(curves.index.unique("call"), 1):
         curve, color = curves.loc[name], styles[name].color
-        entries.append(
-            (_draw_curve(ax, curve, color, "--" if name == RISK_GROUPS[1] else "-"), name)
-        )
+        line = _draw_curve(ax, curve, color, "--" if name == RISK_GROUPS[1] else "-")
+        entries.append((line, name))
         below(name, 0, row, color, -18, "right")
         for tick in ticks:
-            below(
-                f"{curve['at_risk'].to_numpy()[curve.index >= tick].max(initial=0):,}",
-                tick,
-                row,
-                color,
-            )
+            at_risk = curve["at_risk"].to_numpy()[curve.index >= tick].max(initial=0)
+            below(f"{at_risk:,}", tick, row, color)
     canvas.legend_at(ax, entries, frameon=False)
     ylabel = "Share without an event" + (", adjusted for batch" if result.adjusted else "")
     canvas.caption(ax, xlabel, ylabel, _heading(result))

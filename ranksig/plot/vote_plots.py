@@ -19,6 +19,7 @@ from ..pairs.model import PairClassifier
 from ..pairs.top_pairs import Subproblem
 from ..pairs.votes import membership
 from . import canvas
+from .arguments import fitted_model, wrong_kind
 from .canvas import GREY, INK, PALE, PLAIN, caption, key
 from .points import Points, as_points, x_and_y
 
@@ -51,16 +52,12 @@ def _pair_votes(model: PairClassifier, X: Any, contest: str | None) -> tuple[lis
     check_choice("contest", contest, None, *titles)
     ends = np.cumsum([len(subproblem.pairs.a) for subproblem in model.subproblems_])[:-1]
     names, cells = [], []
-    for title, subproblem, cast in zip(
-        titles, model.subproblems_, np.split(model.votes(X).to_numpy().T, ends), strict=True
-    ):
+    casts = np.split(model.votes(X).to_numpy().T, ends)
+    for title, subproblem, cast in zip(titles, model.subproblems_, casts, strict=True):
         if contest in (None, title):
             second = subproblem.second[0] if len(subproblem.second) == 1 else REST
-            cells.append(
-                np.select(
-                    [cast > 0, cast < 0, cast == 0], [subproblem.first[0], second, EQUAL], MISSING
-                )
-            )
+            outcomes = [subproblem.first[0], second, EQUAL]
+            cells.append(np.select([cast > 0, cast < 0, cast == 0], outcomes, MISSING))
             classes = " vs ".join(canvas.short_names(subproblem.class_labels(model.classes_), 14))
             before = f"{classes}: " if len(titles) > 1 and contest is None else ""
             names += [before + words for words in comparisons(model, subproblem)]
@@ -89,29 +86,22 @@ def _name_samples(
     ax: "Axes", samples: list[str], groups: list[str], sizes: list[int], room: float
 ) -> None:
     "Name each class under its samples; or, if there are no classes, each of a few samples."
+    along = ax.get_xaxis_transform()
     if groups:
         edges = np.cumsum([0, *sizes]) - 0.5
         # Small classes would overprint their neighbours, so names are thinned out until they fit.
         middles = (edges[1:] + edges[:-1]) / 2
         turned = canvas.slant(groups, room * min(sizes) / len(samples))
-        shown = canvas.spaced(middles * room / len(samples), priority=sizes)
+        shown = canvas.spaced(middles * room / len(samples), sizes, 0.22)
         ax.set_xticks(middles[shown], np.array(groups, object)[shown], **turned)
-        ax.vlines(
-            edges[1:-1], 0, 1, color="white", linewidth=1.5, transform=ax.get_xaxis_transform()
-        )
+        ax.vlines(edges[1:-1], 0, 1, color="white", linewidth=1.5, transform=along)
     elif len(samples) <= 40:
         ax.set_xticks(range(len(samples)), samples, rotation=90, fontsize="small", **PLAIN)
     else:
         ax.set_xticks([])
     if len(samples) <= 80:
-        ax.vlines(
-            np.arange(len(samples)) + 0.5,
-            0,
-            1,
-            color="white",
-            linewidth=0.4,
-            transform=ax.get_xaxis_transform(),
-        )
+        edges = np.arange(len(samples)) + 0.5
+        ax.vlines(edges, 0, 1, color="white", linewidth=0.4, transform=along)
 
 # %% ../../nbs/src/plot/vote_plots.ipynb #7fe4d7ff
 def _palette(points: Points) -> Array:
@@ -185,10 +175,10 @@ def votes(
     >>> model = rs.KTSP(k=3).fit(study)
     >>> ax = rs.plot.votes(model, study)
     """
-    caller, model = model, canvas.fitted_model(model)
+    caller, model = model, fitted_model(model)
     if not hasattr(model, "calls") or not (has_pairs(model) or hasattr(model, "subsets_")):
         wanted = "a fitted pair classifier or SubsetKNN, then X"
-        raise canvas.wrong_kind("plot.votes", wanted, model)
+        raise wrong_kind("plot.votes", wanted, model)
     X, y = x_and_y(X, y)
     points = as_points(model.gene_table(X), y, colors, model.classes_.tolist())
     if has_pairs(model):
@@ -198,7 +188,7 @@ def votes(
         names, cells = _subset_votes(model, X)
     calls, scores, _ = caller.calls(X)
     palette = _palette(points)
-    rows, title = palette[cells], None
+    rows, title = palette[cells], ""
     if len(names) > MOST_VOTERS:
         class_colors = palette[: len(model.classes_), None]
         rows = 1 - _shares(model, cells)[:, :, None] ** 2 * (1 - class_colors)
@@ -217,15 +207,12 @@ def votes(
     samples = canvas.short_names(points.table.samples[order], 20)
     room = float(np.clip(0.13 * len(order), 1.2, 7.5))
     width = 0.4 + canvas.inches([*names, *heads]) + room
-    height = max(0.24 * (len(names) + len(heads)), 0.2 * min(len(keys), 16))
-    ax = canvas.panel(
-        ax,
-        width + canvas.legend_inches(name for _, name in keys),
-        0.8 + height + 0.7 * canvas.inches(groups or samples),
-    )
+    width += canvas.legend_inches(name for _, name in keys)
+    height = max(0.24 * (len(names) + len(heads)), 0.2 * min(len(keys), canvas.LEGEND_ROWS))
+    ax = canvas.panel(ax, width, 0.8 + height + 0.7 * canvas.inches(groups or samples))
     _draw_cells(ax, np.vstack([[*heads.values()], rows])[:, order], [*heads, *names])
     ax.vlines(np.flatnonzero(wrong[order]), len(heads) - 1.4, len(heads) - 0.7, color=INK)
     _name_samples(ax, samples, groups, [len(rows) for *_, rows in points.by_class()], room)
-    caption(ax, f"{len(order):,} samples, by true class" if groups else "", None, title)
+    caption(ax, f"{len(order):,} samples, by true class" if groups else "", "", title)
     canvas.legend(ax, keys, inside=False)
     return ax

@@ -35,13 +35,15 @@ class Picture(NamedTuple):
 def picture(caption: str, draw: Callable[..., Any], *arguments: Any, **options: Any) -> Picture:
     "What `draw`, a function of `rs.plot`, makes of the arguments."
     from matplotlib import rc_context
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
 
     file = io.BytesIO()
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "ranksig", "svg.image_inline": True}
     with offscreen(), rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = np.ravel(draw(*arguments, **options))[0].figure
-        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+        # This draws the figure once, where `savefig` would first draw it for the layout.
+        FigureCanvasSVG(figure).print_svg(file, metadata={"Date": None, "Creator": None})
     return Picture(caption, b64encode(file.getvalue()).decode(), round(88 * figure.get_figwidth()))
 
 
@@ -100,9 +102,8 @@ def subject_figures(
         caption = "The scores that chose k. They are no estimate of how the rule will do."
         yield picture(caption, plot.accuracy_by_k, model)
     if "hierarchy" in names:
-        yield picture(
-            "The decisions, in the order that a sample meets them.", plot.hierarchy, model
-        )
+        caption = "The decisions, in the order that a sample meets them."
+        yield picture(caption, plot.hierarchy, model)
     if "frequency" in names:
         yield picture("The genes that recur among the best subsets.", plot.frequency, model)
     if "subset" in names or "genes" in names:

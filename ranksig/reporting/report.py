@@ -38,7 +38,7 @@ from ..evaluate.stability import Stability
 from ..evaluate.survival_tests import AddedValue
 from ..io.writing import check_writable, replacing
 from ..neighbors.search import Subsets
-from ..plot.canvas import wrong_kind
+from ..plot.arguments import wrong_kind
 from . import results
 from .covariates import covariate_table
 from .figures import result_figures, subject_figures
