@@ -26,7 +26,7 @@ The data are from NCBI Gene ({EGSOURCEDATE}), which is in the public domain, and
 ({ENSOURCEDATE}), as compiled by Marc Carlson in Bioconductor's package org.Hs.eg.db.
 """
 # Cystatin C and myeloperoxidase, two of Golub's best-known genes, whose accessions NCBI Gene lacks.
-BY_HAND = {"M27891": "CST3", "M19507": "MPO"}
+UNLISTED = {"M27891": "CST3", "M19507": "MPO"}
 
 
 def human_genes(database: sqlite3.Connection) -> pd.DataFrame:
@@ -58,7 +58,7 @@ def hu6800_genes(database: sqlite3.Connection) -> pd.DataFrame:
         database,
     )
     genes = genes.drop_duplicates("accession", keep=False).set_index("accession")
-    for accession, symbol in BY_HAND.items():
+    for accession, symbol in UNLISTED.items():
         genes.loc[accession] = genes[genes["symbol"] == symbol].iloc[0]
     probes = probes.sort_values().rename("probe")
     return genes.reindex(probes.str.split("_").str[0], fill_value="").set_axis(probes).reset_index()

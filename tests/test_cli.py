@@ -103,7 +103,7 @@ def test_fit_keeps_to_another_platforms_genes(run, option, model):
     Path("genes.txt").write_text("\n".join(["gene", *platform]))
     out, err = run(f"fit {TRAIN} --model {model} {option} --cv 2 -o rule.json")
     assert set(rs.load_rule("rule.json").genes_) <= set(platform)
-    assert "Using the 30 genes" in err
+    assert "Using 30 genes" in err
     assert ("KTSP(genes=[30 listed]): stratified" in out) == (model == "ktsp")
     assert ("Verdict" in out) == ("target" in option)
     assert calls(run("predict rule.json new.csv").out)["call"].notna().all()
@@ -298,7 +298,7 @@ def test_a_bad_output_is_refused_before_anything_is_read(run, line, message):
         ("fit train.csv", "--genes-in rows"),
         ("fit train.csv --genes-in rows", "Pass --labels FILE"),
         (f"fit {TRAIN} --groups donor", "'class', 'mouse'"),
-        (f"fit {TRAIN} --model tsp -k 3", "--model tsp does not take --k"),
+        (f"fit {TRAIN} --model tsp -k 3", "does not take --k. That is for --model knn or ktsp"),
         (f"fit {TRAIN} --cv 99 -o rule.json", "Use --cv loo"),
         (f"fit {TRAIN} --cv study -o rule.json", "--batch"),
         (f"fit {TRAIN} --study class", "--studies plain"),

@@ -446,3 +446,23 @@ def test_a_new_format_is_one_entry(read, monkeypatch):
     toy = SimpleNamespace(recognises=lambda source: source.starts_with("TOY"), read=read_toy)
     monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, toy])
     assert read("TOY\n5 7\n").X.to_dict("index") == {"s1": {"CD33": 5, "MPO": 7}}
+
+
+def test_an_annotation_may_be_in_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "x.csv").write_text("probe,s1,s2\np1,1,2\np2,3,4\n")
+    (tmp_path / "chip.csv").write_text("probe,symbol\np1,CD33\np2,MPO\n")
+    study = rs.read("~/x.csv", genes_in="rows", annotation="~/chip.csv")
+    assert study.genes["symbol"].tolist() == ["CD33", "MPO"]
+
+
+@pytest.mark.parametrize("word", ["NAN", "NA5", "NA ", "-NA"])
+def test_a_cell_that_starts_like_na_is_missing_or_refused(tmp_path, word):
+    rows = [f"g{i},NA,{i}.5,{word if i == 30 else 2},NA" for i in range(40)]
+    (path := tmp_path / "x.csv").write_text("\n".join(["gene,a,b,c,d", *rows]))
+    if word in ("NA5", "-NA"):
+        with pytest.raises(ValueError, match="Line 32"):
+            rs.read(path)
+    else:
+        assert rs.read(path).X.isna().sum(axis=1).tolist() == [40, 0, 1, 40]

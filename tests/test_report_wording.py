@@ -9,8 +9,8 @@ from test_report import Parsed, no_figures, noise  # noqa: F401
 
 import ranksig as rs
 from ranksig.cli.parser import main
-from ranksig.reporting.page import rule_blocks
 from ranksig.reporting.origins import atypical_findings
+from ranksig.reporting.page import rule_blocks
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

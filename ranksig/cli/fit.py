@@ -31,8 +31,8 @@ FOR_CLASSIFIERS = ("sensitivity", "specificity", "positive", "max_error")
 
 def _configured(model: Any, options: Namespace, study: Study) -> Any:
     "`model` with the settings that were typed, inside any wrappers that were asked for."
-    offered = {name for kind in commands().values() for name in kind().get_params()}
-    settings = given(options, offered - {"genes", "random_state"})
+    takes = {name: kind().get_params().keys() for name, kind in commands().items()}
+    settings = given(options, set().union(*takes.values()) - {"genes", "random_state"})
     if hasattr(model, "risks") and given(options, FOR_CLASSIFIERS):
         raise ValueError("--sensitivity, --specificity, --positive and --max-error need classes.")
     if "positive" in settings:
@@ -43,7 +43,9 @@ def _configured(model: Any, options: Namespace, study: Study) -> Any:
     positive = settings.pop("positive", None) if goal else None
     if strays := sorted(settings.keys() - model.get_params().keys()):
         typed = listing(f"--{name.replace('_', '-')}" for name in strays)
-        raise ValueError(f"--model {options.model} does not take {typed}.")
+        others = " or ".join(name for name in takes if takes[name] >= {*strays})
+        advice = f" That is for --model {others}." if others else ""
+        raise ValueError(f"--model {options.model} does not take {typed}.{advice}")
     model.set_params(**settings, **given(options, {"random_state"} & model.get_params().keys()))
     seed = options.random_state
     if goal:

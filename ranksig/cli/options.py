@@ -41,7 +41,7 @@ def _votes_or_share(word: str) -> float:
 FILE: dict[str, Any] = {"metavar": "FILE", "type": _path}
 COUNT: dict[str, Any] = {"metavar": "N", "type": _count}
 COLUMNS: dict[str, Any] = {"metavar": "A,B", "type": lambda word: word.split(",")}
-RULE = FILE | {"metavar": "RULE", "help": "from ranksig fit, or a table of pairs"}
+RULE: dict[str, Any] = FILE | {"metavar": "RULE", "help": "from ranksig fit, or a table of pairs"}
 
 
 def given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -49,13 +49,18 @@ def given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name, None)) is not None}
 
 # %% ../../nbs/src/cli/options.ipynb #fe2d69eb
-def _reading(parser: ArgumentParser) -> None:
+def _reading(parser: ArgumentParser, survival: bool = True) -> None:
     parser.add_argument("matrix", metavar="MATRIX", type=_path, help="CSV, Excel, GCT, h5ad, ...")
     add = parser.add_argument_group("reading").add_argument
     add("--labels", **FILE, help="a sample sheet or CLS file with the classes")
     add("--label", metavar="COLUMN", help="the column of classes, in --labels or in MATRIX")
-    add("--time", metavar="COLUMN", help="follow-up times, for survival")
-    add("--event", metavar="COLUMN", help='events: 0 and 1, dead and alive, or as in "status == 2"')
+    if survival:
+        add("--time", metavar="COLUMN", help="follow-up times, for survival")
+        add(
+            "--event",
+            metavar="COLUMN",
+            help='events: 0 and 1, dead and alive, or as in "status == 2"',
+        )
     add("--groups", metavar="COLUMN", help="patients, whose samples are held out together")
     add("--batch", "--study", metavar="COLUMN", help="batches, within which classes are compared")
     add("--genes-in", choices=["rows", "columns"], help="if nothing else settles it")
@@ -125,7 +130,7 @@ def _search(parser: ArgumentParser) -> None:
     add("--top", **COUNT, default=5, help="subsets of each size to print (5)")
     add("--estimate", action="store_true", help="only say how long the search would take")
     add("--checkpoint", **FILE, help="save progress here; the same command resumes from it")
-    _reading(parser)
+    _reading(parser, survival=False)
     _training(parser)
 
 

@@ -20,6 +20,7 @@ from .reading import read_study
 from .terminal import as_options, tell
 from ..core.checks import Array, listing
 from ..core.study import Study
+from ..core.wording import counted
 from ..genes.matching import match_genes, study_genes
 from ..genes.shared import shared_genes
 from ..io.read import read
@@ -29,9 +30,9 @@ from ..io.source import read_names
 def read_labelled(options: Namespace) -> Study:
     study = read_study(options)
     if study.y is None:
+        advice = " For survival, pass --time and --event." if "time" in options else ""
         raise ValueError(
-            "The samples have no classes. Pass --labels FILE, or --label COLUMN. "
-            "For survival, pass --time and --event."
+            f"The samples have no classes. Pass --labels FILE, or --label COLUMN.{advice}"
         )
     return study
 
@@ -59,7 +60,7 @@ def _check_shared(study: Study, allowed: Array, path: str, names: list[Any]) -> 
             f"{path} has too few of the table's genes: it names {listing(names, 3)}, and the "
             f"table {listing(study.X.columns, 3)}. Give probes their symbols with an annotation."
         )
-    tell(f"Using the {allowed.sum():,} genes that are among the {len(names):,} of {path}")
+    tell(f"Using {counted(allowed.sum(), 'gene')}, found among the {len(names):,} in {path}")
 
 
 def candidate_genes(options: Namespace, study: Study, target: Study | None) -> list[Any] | None:

@@ -14,11 +14,11 @@ from typing import Any
 import pandas as pd
 
 from ..core.checks import listing
+from ..core.wording import heading
 from .identity import unversioned
 from ..io.cells import MISSING, text_table
 from ..io.files import naming, read_sheets
 from ..io.grid import is_prose, known_text
-from ..io.headings import heading
 
 # %% ../../nbs/src/genes/annotation.ipynb #456a5c28
 _HEADINGS = {  # in order of preference
@@ -44,8 +44,8 @@ def standard_columns(genes: pd.DataFrame) -> pd.DataFrame:
 # %% ../../nbs/src/genes/annotation.ipynb #a69bcbfa
 def _annotation_cells(source: Any, encoding: str | None) -> pd.DataFrame:
     if isinstance(source, str | PathLike):
-        with naming(Path(source)):
-            sheets = read_sheets(Path(source), encoding).values()
+        with naming(path := Path(source).expanduser()):
+            sheets = read_sheets(path, encoding).values()
             return text_table(max(sheets, key=len, default=[]))
     frame = pd.DataFrame(pd.Series(source) if isinstance(source, Mapping) else source)
     if not isinstance(frame.index, pd.RangeIndex):

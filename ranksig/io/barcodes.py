@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import Array
-from .headings import heading, names_patients
+from ..core.wording import heading
+from .headings import names_patients
 
 # %% ../../nbs/src/io/barcodes.ipynb #cda5fc60
 _BARCODE = re.compile(r"TCGA[-._][A-Z\d]{2}[-._][A-Z\d]{4}([-._]\d\d[A-Z]?([-._]\w+)*)?", re.I)

@@ -132,6 +132,9 @@ def trimmed(cells: Sequence[str]) -> list[str]:
     return list(cells[: next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)])
 
 # %% ../../nbs/src/io/cells.ipynb #70fc5dd4
+_NAMES_HEADING = re.compile(r"\D*(sample|patient|gene|probe|id|name)\D*", re.IGNORECASE)
+
+
 def without_preamble(lines: Sequence[str]) -> Sequence[str]:
     "The lines, with the `#` lines at the top blank if headings follow them."
     starts = [re.split("[\t,;]", line[:200])[0].strip(' "\n') for line in lines[:30]]
@@ -149,14 +152,8 @@ def text_table(lines: list[str], separator: str | None = None) -> pd.DataFrame:
     cells = [trimmed(rows.cells(i)) for i in range(len(rows))]
     width = int(np.median([len(row) for row in cells]) + 0.5)
     while len(cells) > 1 and sum(map(bool, cells[0])) == 1 and len(cells[0]) < width:
-        headings_below = re.fullmatch(
-            r"\D*(sample|patient|gene|probe|id|name)\D*", cells[1][0], re.I
-        )
-        if (
-            len(cells[1]) == width == 2
-            and rows.separator not in rows.records[0]
-            and not headings_below
-        ):
+        one_short = len(cells[1]) == width == 2 and rows.separator not in rows.records[0]
+        if one_short and not _NAMES_HEADING.fullmatch(cells[1][0]):
             break  # R leaves out the heading of the names
         del cells[0]
     cells = [row for row in cells if row[0][:1] != "#" or len(row) == width] or cells

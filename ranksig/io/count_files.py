@@ -12,11 +12,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.wording import heading
 from ..genes.human import human_share
 from .cells import trimmed, without_preamble
 from .files import choose
 from .grid import Grid, Options, has_names
-from .headings import heading, is_summary, names_things, numbering
+from .headings import is_summary, names_things, numbering
 from .plain_table import read_table
 
 # %% ../../nbs/src/io/count_files.ipynb #05d15d6f

@@ -13,6 +13,7 @@ import io
 import lzma
 import re
 import shutil
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -61,10 +62,8 @@ def choose(parts: Mapping[str, Any], table: str | None, what: str) -> Any:
     "The part of a file that `table` names, in any letter case, or its only part."
     if table in parts or (table is None and len(parts) == 1):
         return parts[table or next(iter(parts))]
-    if (
-        len(alike := [name for name in parts if name.casefold() == str(table).casefold()]) == 1
-        and table
-    ):
+    alike = [name for name in parts if table and name.casefold() == str(table).casefold()]
+    if len(alike) == 1:
         return parts[alike[0]]
     if list(parts) == [""]:
         raise ValueError("The file holds a single table. Leave out table=.")
@@ -155,9 +154,11 @@ def _worksheets(file: Any) -> dict[str, list[str]]:
     calamine = need("python_calamine", "excel")
     try:
         _check_bytes(_unzipped_size(file))
-        sheets = pd.read_excel(
-            file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
+        # calamine warns pandas of a new default for merged cells, which we do not read.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            sheets = pd.read_excel(
+                file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+            )
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"The workbook is cut off or damaged ({error}).") from None
     filled = {name: sheet for name, sheet in sheets.items() if sheet.size}

@@ -106,10 +106,8 @@ def _sample_table(folder: Path, files: list[Path], notes: list[pd.DataFrame]) ->
     names = [p.parent.name if p.name in repeated else n for p, n in zip(files, names, strict=True)]
     table = pd.DataFrame({"file": [path.relative_to(folder).as_posix() for path in files]})
     if any(path.parent != folder for path in files):  # the GDC's File ID and File Name
-        table["folder"], table["file name"] = (
-            [p.parent.name for p in files],
-            [p.name for p in files],
-        )
+        table["folder"] = [path.parent.name for path in files]
+        table["file name"] = [path.name for path in files]
     if (accessions := pd.Series(names).str.extract(r"^(GSM\d+)[._-]")[0]).notna().all():
         table["accession"] = accessions
     return margin(names, pd.concat([table, pd.concat(notes, ignore_index=True)], axis=1))
@@ -123,12 +121,10 @@ def read_folder(source: Source, read_file: Callable[[Source], Any]) -> Grid:
     usual = set(_usual(files))
     first = _read_sample(Source(min(usual), options), read_file)
     check_size(len(usual), len(first.rows))
-    most_bytes = 2**20 + 20 * min(usual).stat().st_size
+    genes, most_bytes = first.rows.index, 2**20 + 20 * min(usual).stat().st_size
     values, notes, doubtful = {}, [], []
     for path in files:
-        if path not in usual and not _mentions(
-            path, first.rows.index, most_bytes, options.encoding
-        ):
+        if path not in usual and not _mentions(path, genes, most_bytes, options.encoding):
             continue
         try:
             grid = _read_sample(Source(path, options), read_file)

@@ -17,11 +17,11 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from ..core.checks import Array, RanksigWarning, listing
+from ..core.wording import heading
 from .cells import MISSING
 from ranksig.io.headings import (
     LABEL_HEADINGS,
     describes,
-    heading,
     is_summary,
     names_classes,
     names_design,

@@ -39,9 +39,8 @@ def _plain(value: Any) -> Any:
 def _packed(column: pd.Series) -> tuple[Any, dict[str, Any]]:
     "A column as AnnData can store it, and how to restore it."
     how = {"name": column.name, "dtype": str(column.dtype)}
-    if column.dtype.kind in "fiub" and not isinstance(
-        column.dtype, pd.Float32Dtype | pd.Float64Dtype
-    ):
+    nullable_floats = isinstance(column.dtype, pd.Float32Dtype | pd.Float64Dtype)
+    if column.dtype.kind in "fiub" and not nullable_floats:
         return column.array, how
     cells = column.astype(object)
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -91,7 +90,7 @@ def _pack(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
         stored[key], layout["columns"][key] = _packed(column)
     return pd.DataFrame(stored, pd.Index(_as_text(index))), layout
 
-# %% ../../nbs/src/io/h5ad.ipynb #16d428fc
+# %% ../../nbs/src/io/h5ad.ipynb #6523aae5
 def _unpack(stored: pd.DataFrame, layout: dict[str, Any]) -> pd.DataFrame:
     "The table as it was. Columns that another program has added since are kept."
     hows, levels = layout["columns"], list(layout["columns"])[: layout["levels"]]
@@ -109,12 +108,8 @@ def _unpack(stored: pd.DataFrame, layout: dict[str, Any]) -> pd.DataFrame:
         outer = [index.get_level_values(i) for i in range(index.nlevels - 1)]
         index = pd.MultiIndex.from_arrays([*outer, stored.index]) if outer else stored.index
         index = index.set_names(layout["index"])
-    table = pd.DataFrame(columns, index)
-    return (
-        table.set_axis([hows.get(key, {"name": key})["name"] for key in columns], axis=1)
-        if columns
-        else table
-    )
+    table, names = pd.DataFrame(columns, index), {key: how["name"] for key, how in hows.items()}
+    return table.set_axis([names.get(key, key) for key in columns], axis=1) if columns else table
 
 # %% ../../nbs/src/io/h5ad.ipynb #0e56249b
 @contextmanager
@@ -122,8 +117,8 @@ def _quietly() -> Iterator[Any]:
     "The anndata module, without its advice to rename duplicates or to rewrite an old file."
     anndata = need("anndata", "anndata")
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*names are not unique|.*Moving element")
-        warnings.simplefilter("ignore", anndata.OldFormatWarning)
+        for category in (UserWarning, FutureWarning, anndata.OldFormatWarning):
+            warnings.simplefilter("ignore", category)
         yield anndata
 
 
@@ -136,18 +131,12 @@ def to_anndata(study: Any) -> Any:
         name = column.name
         held = list(study.samples).count(name) == 1 and study.samples[name].equals(column)
         if not held:
-            samples = pd.concat(
-                [samples, column.rename(unnamed if name is None else str(name))], axis=1
-            )
+            column = column.rename(unnamed if name is None else str(name))
+            samples = pd.concat([samples, column], axis=1)
         places[part] = list(samples).index(name) if held else samples.shape[1] - 1, name, held
     (obs, rows), (var, columns) = _pack(samples), _pack(study.genes)
-    record = {
-        "version": _VERSION,
-        "units": study.units,
-        "info": study.info,
-        "obs": rows,
-        "var": columns,
-    }
+    record = {"version": _VERSION, "units": study.units, "info": study.info}
+    record |= {"obs": rows, "var": columns}
     record["off"] = [part for part in _PER_SAMPLE if study.X.attrs.get(part) is False]
     for part, (j, name, held) in places.items():
         key = obs.columns[rows["levels"] + j]
@@ -204,9 +193,8 @@ def _saved_fields(data: Any, values: Array) -> dict[str, Any]:
         if record["version"] > _VERSION:
             raise ValueError("it was written by a newer ranksig")
         samples, genes = _unpack(data.obs, record["obs"]), _unpack(data.var, record["var"])
-        keys = data.obs.columns.drop(
-            list(record["obs"]["columns"])[: record["obs"]["levels"]], errors="ignore"
-        )
+        levels = list(record["obs"]["columns"])[: record["obs"]["levels"]]
+        keys = data.obs.columns.drop(levels, errors="ignore")
         fields = {"units": record["units"], "info": dict(record["info"]), "genes": genes}
         fields |= {part: False for part in ("groups", "batch") if part in record.get("off", [])}
         added = []

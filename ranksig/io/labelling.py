@@ -16,11 +16,11 @@ from pandas.api.types import is_string_dtype
 
 from ..core.checks import RanksigWarning, listing
 from ..core.labels import spelled_alike
-from ..core.wording import sentences
+from ..core.wording import heading, sentences
 from .barcodes import PATIENT, barcodes, normal_tissue
 from .cells import CLASS_OR_MISSING, MISSING
 from .grid import Grid, has_names
-from .headings import LABEL_HEADINGS, heading, names_design
+from .headings import LABEL_HEADINGS, names_design
 from .sample_sheet import Join, Sheet, join, outline
 
 # %% ../../nbs/src/io/labelling.ipynb #8caecc5b
@@ -38,9 +38,8 @@ class NormalTissueWarning(RanksigWarning):
 
 def find_column(table: pd.DataFrame, label: str) -> Any:
     "The column that is called `label`, in any letter case, or None."
-    found = [c for c in table if str(c) == label] or [
-        c for c in table if heading(c) == heading(label)
-    ]
+    exact = [column for column in table if str(column) == label]
+    found = exact or [column for column in table if heading(column) == heading(label)]
     return found[0] if len(found) == 1 else None
 
 
@@ -55,11 +54,11 @@ def class_column(samples: pd.DataFrame) -> Any:
     return found[0] if len(found) == 1 else None
 
 
-def no_such_column(name: str, columns: list[Any], what: str = "labels") -> ValueError:
+def no_such_column(name: str, columns: list[Any], what: str = "the labels") -> ValueError:
     others = (
         f"There are {listing(map(repr, columns), 20)}." if columns else "Pass a file as labels=."
     )
-    return ValueError(f"No row or column of {what} is called {name!r}. {others}")
+    return ValueError(f"For {what}, no row or column is called {name!r}. {others}")
 
 
 def typed_column(column: pd.Series) -> pd.Series:
@@ -170,6 +169,6 @@ def labelled(
             samples = grid.rows.assign(**{"class": grid.rows.index}).reset_index(drop=True)
             note = "The samples' names repeat, so they are read as their classes."
             grid, label = replace(grid, rows=samples).warning(NamesAsClassesWarning(note)), "class"
-    return (
-        replace(grid, label=None) if label is None else _with_label(grid, label, unlabelled, unused)
-    )
+    if label is None:
+        return replace(grid, label=None)
+    return _with_label(grid, label, unlabelled, unused)

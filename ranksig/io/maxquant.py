@@ -13,11 +13,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.checks import listing
+from ..core.wording import heading
 from .cells import Rows
 from .files import choose
 from .fixed_layout import genes_in_rows
 from .grid import Grid, set_aside
-from .headings import heading
 from .source import Source
 
 # %% ../../nbs/src/io/maxquant.ipynb #41f47ff8

@@ -57,11 +57,10 @@ def _at_the_ends(
         others = [name for name in core if _is_word(name) and name not in {names[j] for j in words}]
         identifiers = 1 - len(others) * (1 - human_share(others)) / len(core)
         phrased = phrases_are_rare and not all(names[j].isalpha() for j in words)
-        if (identifiers >= 0.9 or phrased or codes_are_rare) and len(words) < min(
-            len(names) - 3, _MOST_NOTES
-        ):
-            if places := [i for i, j in enumerate(words) if j in odd]:
-                found |= set(words[places[0] : places[-1] + 1])
+        stands_out = identifiers >= 0.9 or phrased or codes_are_rare
+        places = [i for i, j in enumerate(words) if j in odd]
+        if stands_out and places and len(words) < min(len(names) - 3, _MOST_NOTES):
+            found |= set(words[places[0] : places[-1] + 1])
     return found
 
 # %% ../../nbs/src/io/misfits.ipynb #0ed5f045
@@ -73,13 +72,8 @@ def misfits(names: Sequence[str], values: Array) -> list[int]:
     values = values[:: len(values) // 200 + 1]
     core = list(range(count // 4, count - count // 4, count // 1000 + 1))
     ends = {*range(count)[:_MOST_NOTES], *range(count)[-_MOST_NOTES:]}
-    judged = sorted(
-        {
-            *core,
-            *ends,
-            *(j for j, name in enumerate(names) if not name[-1:].isdigit() and _is_word(name)),
-        }
-    )
+    words = [j for j, name in enumerate(names) if not name[-1:].isdigit() and _is_word(name)]
+    judged = sorted({*core, *ends, *words})
     middle = np.abs(np.nan_to_num(values[:, core], posinf=0, neginf=0)).max(axis=0)
     ceiling = np.sort(middle)[-2]
     kinds = dict(zip(judged, _kinds(values[:, judged], ceiling).tolist(), strict=True))

@@ -10,10 +10,10 @@ import re
 
 import pandas as pd
 
+from ..core.wording import heading
 from .cells import Rows
 from .fixed_layout import genes_in_rows
 from .grid import Grid
-from .headings import heading
 from .source import Source
 
 # %% ../../nbs/src/io/nanostring.ipynb #8a4575fa
@@ -50,8 +50,5 @@ def read(source: Source) -> Grid:
     controls = dict(zip(kinds.index[~genes], grid.values[~genes, 0], strict=True))
     sample = pd.DataFrame([{"ID": stated.get("ID", ""), **controls}])
     grid = Grid(grid.values[genes], grid.rows[genes], sample, "rows", units="counts")
-    return (
-        grid.noting(f"{len(controls)} control probes are in the sample table.")
-        if controls
-        else grid
-    )
+    note = f"{len(controls)} control probes are in the sample table."
+    return grid.noting(note) if controls else grid

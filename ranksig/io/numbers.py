@@ -75,13 +75,20 @@ def _parse(lines: list[str], separator: str, skipped: Array, kind: type) -> Arra
     return block[:, ~skipped]
 
 
+def _with_point(text: str, decimal: str | None) -> str:
+    "Decimal commas become points. A point was then a thousands mark, and becomes unreadable."
+    return text.replace(".", "'").replace(",", ".") if decimal == "," else text
+
+
 def _for_numpy(line: str, separator: str, missing: Iterable[str], decimal: str | None) -> str:
     "A line with nan for its missing values, and with decimal points."
     for word in missing:
         cell, nan = f"{separator}{word}{separator}", f"{separator}nan{separator}"
-        # Twice, because two neighbours share a separator.
-        line = (line.rstrip("\n") + separator).replace(cell, nan).replace(cell, nan)[:-1]
-    return line.replace(".", "'").replace(",", ".") if decimal == "," else line
+        if word == "NA":  # no number starts like this, so the cell's end need not be looked for
+            line = line.replace(cell[:-1], nan[:-1])
+        else:  # twice, because two neighbours share a separator
+            line = (line.rstrip("\n") + separator).replace(cell, nan).replace(cell, nan)[:-1]
+    return _with_point(line, decimal)
 
 
 def leading_cells(line: str, separator: str, count: int) -> list[str]:
@@ -103,10 +110,7 @@ def _row_numbers(rows: Rows, row: int, values: list[int], width: int, decimal: s
         raise rows.fault(row, f"has {len(cells):,} cells where the table has {width:,}. {cause}")
     cells = [cells[j] for j in values]
     with suppress(ValueError):
-        return np.array(
-            [_for_numpy(cell, "", (), decimal) for cell in cells] if decimal == "," else cells,
-            float,
-        )
+        return np.array([_with_point(cell, decimal) for cell in cells], float)
     numbers = np.empty(len(cells))
     for i, cell in enumerate(cells):
         try:
@@ -141,7 +145,8 @@ def read_block(
     sampled = [cells[j] for cells in some for j in values]
     whole = all(cell.lstrip("-").isdecimal() for cell in sampled)
     decimal = decimal or (None if whole else _decimal_mark(sampled, separator))
-    missing = MISSING.intersection(sampled) - {"" if separator == " " else "nan"}
+    missing = MISSING.intersection(sampled) - {"nan", "NaN", "NAN"}  # NumPy reads those
+    missing -= {""} if separator == " " else set()
     numbers, step = np.empty((len(values), len(body))).T, max(16, 2**16 // len(values))
     skipped = np.isin(np.arange(width), values, invert=True)
     for start in range(0, len(body), step):
@@ -157,6 +162,5 @@ def read_block(
     count = max(text, default=0) + 1
     leading = (leading_cells(rows.records[row], separator, count) for row in body)
     words = [cells[j].strip() if j < len(cells) else "" for cells in leading for j in text]
-    return pd.DataFrame(
-        np.array(words, object).reshape(len(body), -1), columns=text, dtype=object
-    ), numbers
+    cells = np.array(words, object).reshape(len(body), -1)
+    return pd.DataFrame(cells, columns=text, dtype=object), numbers

@@ -15,11 +15,11 @@ from pandas.api.types import is_string_dtype
 
 from ..core.checks import listing
 from ..core.gene_list import GeneList
+from ..core.wording import heading
 from ..genes.human import human_share
 from ..genes.identity import unversioned
 from ..genes.matching import known_count
 from .grid import Grid, has_names
-from .headings import heading
 from .labelling import class_column, find_column, names_are_classes, no_such_column
 from .sample_sheet import Sheet, join, outline
 

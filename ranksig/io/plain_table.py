@@ -149,16 +149,10 @@ def _top(
             _TEXT in _kinds(trimmed(cells)[1:] or cells[:1]) or len(rows.raw(row)) < width
         ):
             cells = _aligned(rows, row, typical, numeric)
-        elif not (
-            options.header
-            or _TEXT in kinds
-            or _is_note_row(cells, kinds, options)
-            or names_classes(cells[0])
-            or _is_header(
-                rows, row, cells, typical, np.flatnonzero(numeric) if not cells[0] else values
-            )
-        ):
-            return top, row
+        elif not (options.header or _TEXT in kinds or _is_note_row(cells, kinds, options)):
+            judged = values if cells[0] else np.flatnonzero(numeric)
+            if not (names_classes(cells[0]) or _is_header(rows, row, cells, typical, judged)):
+                return top, row
         top.append(trimmed(cells))
     raise ValueError("The file has headings but no rows of numbers.")
 
@@ -248,10 +242,8 @@ def _column_margin(
 ) -> pd.DataFrame:
     notes = [cells + [""] * (values[-1] + 1 - len(cells)) for cells in notes]
     names = [next((cells[j] for j in text if j < len(cells) and cells[j]), "") for cells in notes]
-    table = np.array([[cells[j] for j in values] for cells in notes], object).reshape(
-        -1, len(values)
-    )
-    return with_names(pd.DataFrame(table.T, columns=names), options)
+    table = np.array([[cells[j] for j in values] for cells in notes], object)
+    return with_names(pd.DataFrame(table.reshape(-1, len(values)).T, columns=names), options)
 
 
 def read_table(lines: Sequence[str], options: Options) -> Grid:

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from ..core.units import UNDETERMINED, is_ct
+from ..core.wording import heading
 from .cells import MISSING, Rows, is_number
 from .count_files import read_text
 from .data_frame import from_frame
 from .files import as_lines
 from .grid import Grid, as_text, margin
-from .headings import heading
 from .numbers import read_block
 from .source import Source
 
@@ -80,13 +80,8 @@ def _from_wells(rows: Rows, decimal: str | None) -> Grid:
     text = [j for j, name in enumerate(names) if j != column["ct"] and name]
     # The lines of settings below the wells have fewer cells.
     last = max(row for row in range(len(rows)) if any(rows.cells(row)[2:]) or len(names) < 4)
-    words, numbers = read_block(
-        rows,
-        range(1, last + 1),
-        [j for j in range(len(names)) if j != column["ct"]],
-        [column["ct"]],
-        decimal,
-    )
+    others = [j for j in range(len(names)) if j != column["ct"]]
+    words, numbers = read_block(rows, range(1, last + 1), others, [column["ct"]], decimal)
     notes = words[text].set_axis([names[j] for j in text], axis=1)
     known = dict(zip(map(heading, notes), (words[j].str.lower() for j in text), strict=True))
     ct = pd.Series(numbers[:, 0]).fillna(np.inf if "fluor" in known else np.nan)
@@ -104,15 +99,11 @@ def _from_wells(rows: Rows, decimal: str | None) -> Grid:
     by_sample = notes[used].groupby(samples[used].to_numpy())
     constant = (by_sample.nunique() == 1).all() & ~np.isin(text, list(column.values()))
     described = by_sample.first().loc[table.index, constant.to_numpy()]
-    named = margin(table.index, described) if "sample" in column else pd.DataFrame(index=range(1))
+    genes = margin(table.columns)
     if "sample" not in column:  # one sample lies like any other one-sample file
-        return Grid(table.to_numpy().T, margin(table.columns), named, "rows")
-    return Grid(
-        table.to_numpy(),
-        named.rename_axis(names[column["sample"]]),
-        margin(table.columns),
-        "columns",
-    )
+        return Grid(table.to_numpy().T, genes, pd.DataFrame(index=range(1)), "rows")
+    named = margin(table.index, described).rename_axis(names[column["sample"]])
+    return Grid(table.to_numpy(), named, genes, "columns")
 
 # %% ../../nbs/src/io/qpcr.ipynb #f4203578
 def _as_numbers(column: pd.Series) -> pd.Series:
@@ -120,9 +111,8 @@ def _as_numbers(column: pd.Series) -> pd.Series:
     text = as_text(column).str.strip()
     undetermined = text.map(UNDETERMINED.fullmatch).notna()
     numbers = pd.to_numeric(text.mask(undetermined, "inf"), errors="coerce")
-    return (
-        numbers if undetermined.any() and (numbers.notna() | text.isin(MISSING)).all() else column
-    )
+    all_read = (numbers.notna() | text.isin(MISSING)).all()
+    return numbers if undetermined.any() and all_read else column
 
 
 def _infinite(cell: re.Match[str]) -> str:

@@ -143,12 +143,10 @@ def r_tables(path: Path) -> dict[str, tuple[pd.DataFrame, Experiment | None]]:
     tables = {name: (t, whole) for item in objects.items() for name, t, whole in _tables(*item)}
     if not tables:
         kind = next(filter(None, map(_r_class, objects.values())), "")
-        held = (
-            f"an object of class {kind}, whose values"
-            if kind
-            else "no matrix or data frame, but something that"
-        )
-        accessor = _ACCESSORS.get(kind, "SummarizedExperiment::assay(x)" if kind else "x")
+        held, accessor = "no matrix or data frame, but something that", "x"
+        if kind:
+            held = f"an object of class {kind}, whose values"
+            accessor = _ACCESSORS.get(kind, "SummarizedExperiment::assay(x)")
         raise ValueError(f"The file holds {held} only R can read. {_ADVICE.format(accessor)}")
     return tables
 
@@ -165,10 +163,8 @@ def _assay_margin(names: pd.Index, notes: Any) -> pd.DataFrame:
 
 def _assay(name: str, table: pd.DataFrame, whole: Experiment) -> Grid:
     values, assay = table.to_numpy(float, na_value=np.nan), name.rpartition("$")[2]
-    genes, samples = (
-        _assay_margin(table.index, whole.genes),
-        _assay_margin(table.columns, whole.samples),
-    )
+    genes = _assay_margin(table.index, whole.genes)
+    samples = _assay_margin(table.columns, whole.samples)
     counts = assay == "counts" and np.all(np.nan_to_num(values) % 1 == 0)
     grid = Grid(values, genes, samples, "rows", whole.label, "counts" if counts else None)
     if others := [other for other in whole.assays if other != assay]:

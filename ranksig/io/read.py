@@ -20,6 +20,7 @@ from ..core.follow_up import is_follow_up
 from ..core.gene_list import GeneList
 from ..core.health import name_findings
 from ..core.study import Study
+from ..core.wording import heading
 from ..genes.annotation import other_names, standard_columns
 from ..genes.matching import with_known_names
 from .barcodes import with_patients
@@ -28,7 +29,6 @@ from .folder import sample_name
 from .follow_up import event_column, with_follow_up
 from .formats import read_source
 from .grid import Grid, Options, has_names, margin, moved_aside, set_aside
-from .headings import heading
 from .labelling import find_column, labelled, no_such_column, typed_column
 from .misfits import misfits
 from .orientation import oriented
@@ -53,9 +53,8 @@ def _as_grid(study: Study) -> tuple[Grid, dict[str, Any]]:
     if not isinstance(samples.index, pd.MultiIndex):
         samples = margin(samples.index, samples)
     genes, label = margin(study.genes.index, study.genes), columns.pop("y", None)
-    return Grid(
-        study.X.to_numpy(), samples, genes, "columns", label, study.units, study.info
-    ), columns
+    grid = Grid(study.X.to_numpy(), samples, genes, "columns", label, study.units, study.info)
+    return grid, columns
 
 
 def _named_column(samples: pd.DataFrame, name: str, part: str) -> pd.Series:
@@ -70,13 +69,10 @@ def _named_column(samples: pd.DataFrame, name: str, part: str) -> pd.Series:
 def _as_study(grid: Grid, columns: dict[str, Any], name: str) -> Study:
     "The study of a grid with samples in rows. A lone sample without a name is called `name`."
     samples, genes = grid.rows, grid.columns
-    sides = {"samples": samples, "genes": genes}
-    if unnamed := [
-        side for side, names in sides.items() if not has_names(names) and len(names) > 1
-    ]:
-        grid = grid.noting(
-            f"The file does not name its {' or '.join(unnamed)}, so they are numbered."
-        )
+    margins = {"samples": samples, "genes": genes}
+    unnamed = [what for what, names in margins.items() if not has_names(names) and len(names) > 1]
+    if what := " or ".join(unnamed):
+        grid = grid.noting(f"The file does not name its {what}, so they are numbered.")
     info = dict(grid.info)
     if not has_names(samples):
         numbered = [f"s{i + 1}" for i in samples.index]
@@ -107,12 +103,19 @@ def _settled(
     if absent := sorted(set(options.ignore) - {*grid.rows, *grid.columns}):
         raise ValueError(f"ignore= names no row or column of the table: {listing(absent)}.")
     free_form = grid.genes_in is None
-    grid = oriented(
-        replace(grid, genes_in=grid.genes_in or genes_in), sheets, options.label, known, aliases
-    )
+    grid = replace(grid, genes_in=grid.genes_in or genes_in)
+    grid = oriented(grid, sheets, options.label, known, aliases)
     names = grid.columns.index.tolist() if free_form and has_names(grid.columns) else []
     strays = [j for j in misfits(names, grid.values) if names[j] not in options.genes]
     return moved_aside(grid, strays, options)
+
+
+def _design_headings(**given: Any) -> dict[str, Any]:
+    "Those of `groups=` and `batch=` that were given."
+    for part, name in given.items():
+        if not isinstance(name, str | None):
+            raise ValueError(f"{part}= takes the heading of a column, not a {type(name).__name__}.")
+    return {part: name for part, name in given.items() if name is not None}
 
 
 def _as_path(source: Any) -> Any:
@@ -167,8 +170,8 @@ def read(
     genes_in : {"rows", "columns"}, optional
         Needed only if the format, the labels, the names and the shape all leave it open.
     known_genes : list, optional
-        Genes to expect, such as a rule's. They settle which side holds the genes, and keep their
-        names if the table has them by another identifier or symbol.
+        Genes to expect, such as a rule's. They settle whether the genes are rows or columns, and
+        keep their names if the table has them by another identifier or symbol.
     annotation : path, DataFrame, Series or dict, optional
         Symbols and descriptions, as for `Study.annotate`.
     collapse : {"symbol", "name"}, optional
@@ -187,7 +190,7 @@ def read(
     decimal : {".", ","}, optional
         The decimal mark, where the numbers do not show it.
     encoding : str, optional
-        That of text files, if not UTF-8.
+        The encoding of text files, if not UTF-8.
     cls_order : {"number", "appearance"}, optional
         Whether an ambiguous CLS file is meant as in GenePattern, or as in GSEA.
 
@@ -209,22 +212,13 @@ def read(
     check_choice("header", header, True, False, None)
     check_choice("decimal", decimal, ".", ",", None)
     check_choice("cls_order", cls_order, "number", "appearance", None)
-    columns = {
-        part: name for part, name in [("groups", groups), ("batch", batch)] if name is not None
-    }
-    for part, name in columns.items():
-        if not isinstance(name, str):
-            raise ValueError(f"{part}= takes the heading of a column, not a {type(name).__name__}.")
+    columns = _design_headings(groups=groups, batch=batch)
     label = event_column(None if label is None else str(label), time, event)
     known = known_genes if isinstance(known_genes, GeneList) else _listed(known_genes)
     source, labels = _as_path(source), _as_path(labels)
     path, sheet = (given if isinstance(given, Path) else None for given in (source, labels))
-    same_file = sheet is not None and sheet == path
-    sheets = (
-        []
-        if labels is None
-        else read_sheet(labels, cls_order, encoding, table if same_file else None)
-    )
+    in_use = table if sheet == path else None  # a workbook may hold both values and labels
+    sheets = [] if labels is None else read_sheet(labels, cls_order, encoding, in_use)
     grouping = list(map(heading, [*columns.values(), *_listed(time)]))
     # With a column "set" in the sheet, the table's SET is a gene.
     in_table = set(grouping).difference(*(sheet.headings for sheet in sheets))
@@ -246,10 +240,8 @@ def read(
                 aliases = other_names(annotation, known, encoding)
             grid = _settled(grid, options, genes_in, sheets, known, aliases)
             grid = labelled(grid, sheets, label, grouping, unlabelled, guess=not known)
-            study, raised = (
-                _as_study(grid, columns, sample_name(path) if path else "s1"),
-                grid.warnings,
-            )
+            study = _as_study(grid, columns, sample_name(path) if path else "s1")
+            raised = grid.warnings
             if study.y is None and is_follow_up(saved_y):
                 study = replace(study, y=pd.DataFrame(saved_y).set_axis(study.X.index))
         study = with_follow_up(study, time, event, unlabelled)

@@ -19,12 +19,13 @@ from pandas.api.types import is_string_dtype
 
 from ..core.checks import Array, listing
 from ..core.labels import label_key
+from ..core.wording import heading
 from . import cls, geo_series, r_files
 from .barcodes import PATIENT, barcodes, related
 from .cells import text_table
 from .files import naming, plain_name, read_sheets
 from .grid import Options, as_text, has_names, is_row_numbers
-from .headings import describes, heading, names_classes, names_patients, names_things
+from .headings import describes, names_classes, names_patients, names_things
 from .source import Source
 
 # %% ../../nbs/src/io/sample_sheet.ipynb #e590d1d2
@@ -53,6 +54,15 @@ def _from_lines(lines: list[str], path: Path, cls_order: str | None) -> list[She
     return [Sheet(t.reset_index(drop=True), False) for table in tables for t in (table, table.T)]
 
 
+def _from_r(path: Path, but: str | None) -> list[Sheet]:
+    tables = [
+        table if whole is None else whole.samples
+        for name, (table, whole) in r_files.r_tables(path).items()
+        if whole or name != but
+    ]
+    return [sheet for t in tables if t is not None for sheet in read_sheet(t, None, None)]
+
+
 def read_sheet(
     labels: Any, cls_order: str | None, encoding: str | None, but: str | None = None
 ) -> list[Sheet]:
@@ -60,14 +70,7 @@ def read_sheet(
     if isinstance(labels, str | PathLike):
         with naming(path := Path(labels).expanduser()):
             if r_files.recognises(Source(path, Options())):
-                found = r_files.r_tables(path).items()
-                tables = [
-                    t if whole is None else whole.samples
-                    for name, (t, whole) in found
-                    if whole or name != but
-                ]
-                tables = [table for table in tables if table is not None]
-                return [sheet for table in tables for sheet in read_sheet(table, None, None)]
+                return _from_r(path, but)
             sheets = [s for name, s in read_sheets(path, encoding).items() if name != but] or [[]]
             return [sheet for lines in sheets for sheet in _from_lines(lines, path, cls_order)]
     if isinstance(labels, Mapping):
@@ -152,63 +155,46 @@ def _counter(column: pd.Series, headed: bool) -> bool:
     return name in ("", "X", "Unnamed: 0") and is_row_numbers(cells)
 
 # %% ../../nbs/src/io/sample_sheet.ipynb #97a12d32
-def _by_name(sheet: Sheet, samples: pd.DataFrame) -> Join | None:
-    table = sheet.table
-    if (
-        table.shape[1] < 2
-        or len(table) < min(2, len(samples))
-        or table.shape[1] > max(1000, 2 * len(table))
-    ):
-        return None
+def _spellings(samples: pd.DataFrame, sheet_rows: int) -> list[pd.Index]:
+    "The lists of names that a sheet may know the samples by, such as GEO's accessions and titles."
     spellings = [samples.index.get_level_values(-1).astype(str)] if has_names(samples) else []
-    if len(samples) <= 20 * len(table):  # GEO's titles, say, may be what the sheet goes by
-        notes = (
-            pd.Index(as_text(samples[column]))
-            for column in samples
-            if is_string_dtype(samples[column].dtype)
-        )
-        spellings += [
-            names for names in notes if names.is_unique and not names.str.isdecimal().any()
-        ]
-    columns = [table.iloc[:, j] for j in range(table.shape[1])]
-    counters = [_counter(column, sheet.headed) for column in columns]
-    keys = {j: pd.Index(as_text(column).str.strip()) for j, column in enumerate(columns)}
-    if any(counters) and any(
-        key.is_unique and not counters[j] and _names_samples(columns[j], sheet.headed)
-        for j, key in keys.items()
-    ):
+    if len(samples) > 20 * sheet_rows:
+        return spellings
+    notes = (pd.Index(as_text(c)) for _, c in samples.items() if is_string_dtype(c.dtype))
+    return spellings + [n for n in notes if n.is_unique and not n.str.isdecimal().any()]
+
+
+def _keys(table: pd.DataFrame, counters: list[bool], of_names: list[bool]) -> dict[int, pd.Index]:
+    "The columns of a sheet that may hold the samples' names, by position."
+    keys = {j: pd.Index(as_text(table.iloc[:, j]).str.strip()) for j in range(table.shape[1])}
+    if any(of_names[j] and not counters[j] and key.is_unique for j, key in keys.items()):
         keys = {j: key for j, key in keys.items() if not counters[j]}
     keys = {j: key for j, key in keys.items() if 2 * key.nunique() > len(key) or j == 0}
     levels = {j: max(map(len, barcodes(key[:50])), default=0) for j, key in keys.items()}
     if max(levels.values(), default=0) > PATIENT:  # a patient's other sample is not this one
         keys = {j: key for j, key in keys.items() if levels[j] != PATIENT}
-    tries = [(j, partners(names, key)) for names in spellings for j, key in keys.items()]
-    j, found = max(
-        tries,
-        key=lambda t: (
-            len(set(t[1]) - {-1}),
-            _names_samples(columns[t[0]], sheet.headed),
-            not counters[t[0]],
-        ),
-        default=(0, np.array([-1])),
-    )
-    if found.max() < 0:
+    return keys
+
+
+def _by_name(sheet: Sheet, samples: pd.DataFrame) -> Join | None:
+    table, (height, width) = sheet.table, sheet.table.shape
+    if not 2 <= width <= max(1000, 2 * height) or height < min(2, len(samples)):
         return None
-    rivals = [
-        i
-        for i, other in tries
-        if len(set(other) - {-1}) == len(set(found) - {-1})
-        and not counters[i]
-        and (other != found).any()
-    ]
-    headed_names = _names_samples(columns[j], sheet.headed)
-    if rivals and found.min() >= 0 and not headed_names:
+    counters = [_counter(column, sheet.headed) for _, column in table.items()]
+    of_names = [_names_samples(column, sheet.headed) for _, column in table.items()]
+    keys, spellings = _keys(table, counters, of_names), _spellings(samples, height)
+    tries = [(j, partners(names, key)) for names in spellings for j, key in keys.items()]
+    counts = [len(set(found) - {-1}) for _, found in tries]
+    if not any(counts):
+        return None
+    best = [each for each, count in zip(tries, counts, strict=True) if count == max(counts)]
+    j, found = max(best, key=lambda each: (of_names[each[0]], not counters[each[0]]))
+    has_rival = any(not counters[i] and (other != found).any() for i, other in best)
+    if has_rival and found.min() >= 0 and not of_names[j]:
         raise ValueError('Two columns of the labels fit the samples. Head the right one "sample".')
-    headings = (
-        not sheet.headed and 0 not in found and (headed_names or _starts_with_headings(table))
-    )
+    headings = not sheet.headed and 0 not in found and (of_names[j] or _starts_with_headings(table))
     table = table if sheet.headed else _headed(table, headings)
-    others = [i for i in range(table.shape[1]) if i != j and not counters[i]]
+    others = [i for i in range(width) if i != j and not counters[i]]
     key = keys[j][int(headings) :].rename(table.columns[j])
     return Join(table.iloc[:, others], np.maximum(found - headings, -1), key)
 
@@ -221,7 +207,7 @@ def _names_samples(column: pd.Series, headed: bool) -> bool:
 def _bare(sheet: Sheet, samples: pd.DataFrame) -> pd.DataFrame | None:
     "The sheet without its headings, if it may be joined by position."
     table = sheet.table
-    counters = [_counter(table.iloc[:, j], sheet.headed) for j in range(table.shape[1])]
+    counters = [_counter(column, sheet.headed) for _, column in table.items()]
     numbers = table.loc[:, np.array(counters)].iloc[0 if sheet.headed else 1 :].astype(int)
     if (numbers.diff() < 0).any(axis=None):
         return None  # the rows were sorted or shuffled after they were numbered

@@ -104,7 +104,7 @@ def roc(
     names, keys = [curve.label for curve in curves], []
     ax = canvas.panel(ax, 3.9 + (canvas.legend_inches(names, 40) if len(names) > 1 else 0), 3.9)
     ax.plot([0, 1], [0, 1], color=canvas.PALE, linewidth=1)
-    line = {"marker": "", "linewidth": 1.8 if len(curves) < 5 else 1.2}
+    line: dict[str, Any] = {"marker": "", "linewidth": 1.8 if len(curves) < 5 else 1.2}
     for curve in curves:
         ax.plot(*curve.result.roc_curve(curve.code), **curve.look | line)
         calls = 1 - curve.metrics["specificity"], curve.metrics["sensitivity"]

@@ -8,15 +8,15 @@ __all__ = ['from_sheet', 'rule_table', 'to_sheet']
 # %% ../../nbs/src/rules/pair_table.ipynb #c5cfd250
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.checks import listing
+from ..core.wording import heading
 from ..io.cells import MISSING, Rows, trimmed
-from ..io.headings import heading
 from ..io.writing import table_text, unguarded
 from ..pairs.tsp import KTSP
 from ..pairs.weighted import WEIGHTS, WeightedPairs
@@ -77,7 +77,10 @@ def _header(rows: Rows) -> tuple[int, list[str | None]]:
             if twice := {name for name in names if name and names.count(name) > 1}:
                 raise rows.fault(row, f"names the column {listing(sorted(twice))} twice.")
             return row, names
-    raise ValueError(f"This is not a rule. A table of pairs has the columns {listing(_NEEDED)}.")
+    raise ValueError(
+        f"This is not a rule. A table of pairs has the columns {listing(_NEEDED)}. The tables that "
+        "other models export are only for people to read: load their .json files."
+    )
 
 # %% ../../nbs/src/rules/pair_table.ipynb #73ae2701
 class _Sheet:
@@ -109,6 +112,11 @@ class _Sheet:
                 raise self.rows.fault(row, f"has {cell!r}, which cannot be its {name}.") from None
         return values
 
+    def table(self, readers: Mapping[str, Callable[[str], Any]]) -> dict[str, list[Any]]:
+        "The columns about single pairs, each read as `readers` says for its first word."
+        names = [name for name in self.cells if name not in _OF_RULE]
+        return {name: self.column(name, readers.get(name.split("_")[0], str)) for name in names}
+
     def single(self, name: str, read: Callable[[str], Any] = str) -> Any:
         values = {*self.column(name, read)} - {None}
         if len(values) > 1:
@@ -125,9 +133,7 @@ def _weighted_rule(sheet: _Sheet, gene: Callable[[str], Any], label: Any) -> Wei
             return None
         return cell if IS_INTERCEPT.fullmatch(cell) else gene(cell)
 
-    readers = {"gene": gene_or_word, "class": label, "weight": _number}
-    names = [name for name in sheet.cells if name not in _OF_RULE]
-    table = {name: sheet.column(name, readers.get(name.split("_")[0], str)) for name in names}
+    table = sheet.table({"gene": gene_or_word, "class": label, "weight": _number})
     max_missing = sheet.single("max_missing", _number)
     return make_weighted_rule(
         pd.DataFrame(table, dtype=object),
@@ -148,9 +154,7 @@ def from_sheet(lines: Sequence[str]) -> KTSP | WeightedPairs:
     def label(cell: str) -> Any:
         return cell if REST.fullmatch(cell) else typed(cell)
 
-    readers = {"gene": gene, "if": label, "delta": _number, "gamma": _number}
-    of_pairs = [name for name in sheet.cells if name not in _OF_RULE]
-    table = {name: sheet.column(name, readers.get(name.split("_")[0], str)) for name in of_pairs}
+    table = sheet.table({"gene": gene, "if": label, "delta": _number, "gamma": _number})
     named = {*table["if_greater"], *table["if_less"]}
     if "if_equal" in table:  # R writes an empty cell as NA
         table["if_equal"] = [None if c in MISSING - named else c for c in table["if_equal"]]
@@ -180,12 +184,8 @@ def rule_table(model: Any) -> pd.DataFrame:
 def _meaning(model: Any) -> Any:
     "All that decides a model's calls."
     pairs = model.pairs_.filter([*_NEEDED, "if_equal", "weight"]).astype(object).to_numpy().tolist()
-    many = len(model.classes_) > 2
-    return (
-        pairs,
-        model.classes_[model.tie_order_].tolist(),
-        many and model.settings_.get("multiclass"),
-    )
+    scheme = model.settings_.get("multiclass") if len(model.classes_) > 2 else None
+    return pairs, model.classes_[model.tie_order_].tolist(), scheme
 
 
 def to_sheet(model: Any) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from textwrap import indent, wrap
 from typing import Any
 
 import numpy as np
-from jinja2 import Template
+from jinja2 import Environment, PackageLoader
 
 from ..core.lookup import HIGHEST_CT
 from ..core.recipe import SAMPLE, Column
@@ -120,151 +120,6 @@ def _assignments(rule: Portable, steps: bool) -> str:
             lines += [_comment(column.note), f"{name} <- {right_side}"]
     return "\n".join(filter(None, lines))
 
-# %% ../../nbs/src/rules/r_function.ipynb #85866030
-_RULE = """\
-{{ title }}
-#
-#   source({{ file }})
-#   {{ name }}(x)
-#
-# x        A named vector for one sample, or a matrix or data frame with the genes as its column
-#          names or its row names. NA is a missing value. Other genes may be present.
-# ct       TRUE for Ct values from qPCR, among which "Undetermined" is the lowest expression.
-# details  TRUE adds each pair's vote.
-# check    FALSE accepts a table that looks upside down, or z-scored gene by gene.
-#
-# The result is a data frame with a row for each sample. Its status is "undecided" after a
-# tie-break, and "no call" for a sample with too few values. No package is needed.
-#
-{{ words }}
-
-{{ name }} <- function(x, ct = {{ takes_ct }}, details = FALSE, check = TRUE) {
-  # ---- The rule's constants ----
-{{ constants }}
-
-  # ---- From one sample's values to its result ----
-  one_sample <- function(value) {
-    known <- !is.na(value)
-    value[!known] <- 0
-{{ steps }}
-    list(
-{{ results }}
-    )
-  }
-  headings <- list(
-{{ headings }}
-  )
-"""
-
-# %% ../../nbs/src/rules/r_function.ipynb #68ad3d29
-_READING = """
-  # ---- Reading x ----
-  if (is.null(dim(x))) x <- t(unlist(x))
-{%- if positions %}
-  if (ncol(x) != {{ n_genes }}) stop("x needs the same {{ n_genes }} columns as in training.")
-  found <- {{ positions }}
-{%- else %}
-  find_genes <- function(columns) {
-    # Also as read.csv rewrites a name, and with another Ensembl version.
-    plain <- function(name) make.names(sub("^(ENS[A-Z]*[0-9]+)[.][0-9]+$", "\\\\1", name))
-    found <- match(genes, columns)
-    others <- replace(plain(columns), columns %in% genes, NA)
-    others[others %in% c(others[duplicated(others)], plain(genes)[duplicated(plain(genes))])] <- NA
-    ifelse(is.na(found), match(plain(genes), others), found)
-  }
-  numbered <- is.data.frame(x) && .row_names_info(x) < 0  # row numbers are no Entrez IDs
-  if (!numbered && sum(!is.na(find_genes(rownames(x)))) > sum(!is.na(find_genes(colnames(x))))) {
-    if (is.data.frame(x) && !all(sapply(x, is.numeric))) {  # or t() would round the numbers
-      x[] <- lapply(x, function(v) if (is.numeric(v)) sprintf("%.17g", v) else v)
-    }
-    x <- t(x)
-  }
-  found <- find_genes(colnames(x))
-  twice <- intersect(genes, colnames(x)[duplicated(colnames(x))])
-  if (length(twice)) stop("x has these genes more than once: ", toString(twice))
-  if (all(is.na(found))) stop("x has none of the rule's genes, such as ", genes[1])
-  if (anyNA(found)) warning("x lacks the genes ", toString(genes[is.na(found)]))
-{%- endif %}
-  undetermined <- {{ undetermined }}
-  as_numbers <- function(cells, strict = TRUE) {
-    if (is.numeric(cells)) return(as.numeric(cells))
-    words <- tolower(trimws(as.character(cells)))
-    numbers <- suppressWarnings(as.numeric(words))
-    if (ct) numbers[words %in% undetermined] <- Inf
-    wrong <- is.na(numbers) & !words %in% c(NA, {{ missing }})
-    if (strict && any(wrong)) {
-      stop("x has '", cells[wrong][1], "' in place of a number. For Ct values, pass ct = TRUE.")
-    }
-    numbers
-  }
-  column <- function(j) if (is.data.frame(x)) x[[j]] else x[, j]
-  values <- sapply(found, function(j) if (is.na(j)) rep(NA, nrow(x)) else as_numbers(column(j)))
-  values <- matrix(as.numeric(values), nrow(x))
-{%- if takes_ct == "TRUE" %}
-  if (missing(ct) && mean(is.finite(values) & abs(values) > {{ highest_ct }}) > 0.5) ct <- FALSE
-{%- endif %}
-  if (any(values == -Inf | (values == Inf & !ct), na.rm = TRUE)) stop("x has an infinite value.")
-
-  # A sample whose values are all equal, as in a failed assay, counts as having none.
-  all_equal <- function(v) length(unique(v[!is.na(v)])) == 1
-  for (i in which(apply(values, 1, all_equal))) {
-    whole <- if (is.data.frame(x)) lapply(x, `[`, i) else x[i, ]
-    whole <- sapply(whole, as_numbers, strict = FALSE)
-    enough <- if (any(whole %in% c(0, Inf))) 2 else 3
-    if (all_equal(whole) && sum(!is.na(whole)) >= enough) values[i, ] <- NA
-  }
-  # A lower Ct means more expression.
-  if (ct) values <- -pmin(values, max({{ last_cycle }}, values[is.finite(values)] + 1))
-"""
-
-# %% ../../nbs/src/rules/r_function.ipynb #e284cd2d
-_CHECKS = """
-  # ---- Tables on which the rule would go wrong ----
-{%- if refuses_z_scores %}
-  varying <- values[, apply(values, 2, function(v) length(unique(v[!is.na(v)])) > 1), drop = FALSE]
-  if (check && nrow(values) >= 3 && ncol(varying) >= 2) {
-    centre <- abs(colMeans(varying, na.rm = TRUE))
-    spread <- apply(varying, 2, stats::sd, na.rm = TRUE)
-    error <- pmin(abs(spread - 1), abs(spread * sqrt(1 - 1 / colSums(!is.na(varying))) - 1))
-    near <- min(dim(values)) >= 10 && mean(centre < 0.35 & error < 0.25) > 0.85
-    if (near || mean(centre < 0.02 & error < 0.02) > 0.9) {
-      stop("x is z-scored gene by gene. Use the values from before that step.")
-    }
-  }
-{%- endif %}
-{%- if mean_ranks %}
-  # The genes' mean ranks in training, with a column for each class.
-{{ mean_ranks }}
-  leading <- values[, seq_len(nrow(mean_ranks)), drop = FALSE]
-  leading <- leading[rowSums(!is.na(leading)) >= 6, , drop = FALSE]
-  upside_down <- function(v) {
-    fit <- suppressWarnings(stats::cor(rank(v, na.last = NA), mean_ranks[!is.na(v), ]))
-    fit <- atanh(pmax(-0.99, pmin(0.99, replace(fit, is.na(fit), 0))))
-    few <- 1 / sqrt(sum(!is.na(v)) - 3)
-    doubt <- if (prod(range(v, na.rm = TRUE)) < 0) 1.4 else 0.2 + 1.5 * few
-    -min(fit) - max(fit) > 0.2 + 0.5 * few + doubt / sqrt(nrow(leading))
-  }
-  if (check && nrow(leading) && mean(apply(leading, 1, upside_down)) > 2 / 3) {
-    stop("x is upside down: genes that were high in training are low. Is ct = ", ct, " right?")
-  }
-{%- endif %}
-
-  # ---- The results ----
-{%- if compares_ct %}
-  values <- -values  # this rule compares Ct values as they are measured
-{%- endif %}
-  results <- lapply(seq_len(nrow(values)), function(i) one_sample(values[i, ]))
-  if (!details) headings <- headings[1:{{ n_summary }}]
-  table <- list()
-  for (name in names(headings)) {
-    cells <- do.call(rbind, lapply(results, `[[`, name))
-    table <- c(table, lapply(seq_len(ncol(cells)), function(j) cells[, j]))
-  }
-  samples <- if (is.null(rownames(x))) seq_len(nrow(x)) else make.unique(rownames(x))
-  structure(table, names = unname(unlist(headings)), row.names = samples, class = "data.frame")
-}
-"""
-
 # %% ../../nbs/src/rules/r_function.ipynb #8337da63
 def _guards(model: Any) -> dict[str, Any]:
     "What the template needs to restate `refuse_distorted`."
@@ -288,7 +143,8 @@ def r_source(rule: Portable, file_name: str) -> str:
         results.append(f"{column.name} = {result}")
         headings.append(f"{column.name} = {_vector(rule.results[column])}")
     constants = f"genes <- {_vector(rule.rows['genes'])}\n{_assignments(rule, steps=False)}"
-    return Template(_RULE + _READING + _CHECKS, keep_trailing_newline=True).render(
+    jinja = Environment(loader=PackageLoader("ranksig.rules"), keep_trailing_newline=True)
+    return jinja.get_template("rule.R.jinja").render(
         title=_comment(f"{rule.title}\n{rule.origin}"),
         file=_quoted(file_name),
         name="predict_" + re.sub(r"[^A-Za-z0-9]+", "_", file_name.rpartition(".")[0]),

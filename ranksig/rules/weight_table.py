@@ -14,11 +14,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import Array, listing
-from ..core.record import Class, Gene, Rule, Training, Weighted, WeightedPair, encoded
-from ..core.saving import label_type, model_of, release
+from ..core.record import Weighted, WeightedPair, encoded
 from ..core.units import standard_units
 from ..pairs.weighted import INTERCEPT, WEIGHTS, WeightedPairs
-from .published import check_label_types, table_notes
+from .published import table_notes, typed_model
 
 IS_INTERCEPT = re.compile(r"(?i)\s*\(?intercept\)?\s*")
 
@@ -93,7 +92,6 @@ def _classes(intercepts: pd.DataFrame, pairs: pd.DataFrame) -> list[Any]:
         raise ValueError(
             "A rule needs a pair, and an intercept row for each of two classes or more."
         )
-    check_label_types(classes)
     return classes
 
 
@@ -161,14 +159,7 @@ def make_weighted_rule(
     intercepts, pairs = rows[constant], rows[~constant]
     classes = _classes(intercepts, pairs)
     pairs = pairs.assign(**_gene_names(pairs))
-    genes, notes = pd.unique(pairs[["gene_a", "gene_b"]].to_numpy().ravel()), table_notes(pairs)
-    settings = {"max_missing": encoded(max_missing), "no_call": encoded(no_call)}
-    rule = Rule(
-        model=WeightedPairs.registered_name,
-        classes=[Class(encoded(label), 0) for label in classes],
-        label_type=label_type(pd.Series(classes).to_numpy()),
-        genes=[Gene(encoded(g), at, *notes.get(g, ("", ""))) for at, g in enumerate(genes)],
-        weighted=Weighted(_numbers(intercepts, "weight").tolist(), _pair_records(pairs, classes)),
-        training=Training(release(), len(genes), True, settings, standard_units(units)),
-    )
-    return model_of(rule)
+    genes, notes = [*pd.unique(pairs[["gene_a", "gene_b"]].to_numpy().ravel())], table_notes(pairs)
+    settings, units = {"max_missing": max_missing, "no_call": no_call}, standard_units(units)
+    weighted = Weighted(_numbers(intercepts, "weight").tolist(), _pair_records(pairs, classes))
+    return typed_model("WeightedPairs", classes, genes, notes, settings, units, weighted=weighted)
