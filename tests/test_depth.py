@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 
 import ranksig as rs
@@ -13,12 +13,13 @@ from ranksig.core.training import training_data
 pytestmark = pytest.mark.filterwarnings("ignore::ranksig.core.depth.DepthWarning")
 
 
-def uneven_counts(seed, samples=40, share=0.1):
+def uneven_counts(seed, samples=40, share=0.1, dispersion=0.5):
     """Counts without signal, in which class B keeps only `share` of its reads."""
     rng, y = np.random.default_rng(seed), np.array(["A", "B"])[np.arange(samples) % 2]
     means = np.random.default_rng(0).lognormal(1, 2, 400) * rng.lognormal(0, 0.3, (samples, 1))
     counts = rng.binomial(
-        rng.negative_binomial(2, 2 / (2 + means)), np.where(y == "B", share, 1)[:, None]
+        rng.negative_binomial(1 / dispersion, 1 / (1 + dispersion * means)),
+        np.where(y == "B", share, 1)[:, None],
     )
     X = pd.DataFrame(counts).add_prefix("g").add_prefix("s", axis=0)
     return X, pd.Series(y, X.index)
@@ -36,13 +37,15 @@ def test_depth_alone_scores_as_chance(model):
     assert np.mean(accuracies) < 0.6
 
 
-def test_order_and_names_change_no_draw():
+@pytest.mark.parametrize("lengths", [1, np.random.default_rng(0).lognormal(0, 1, 400)])
+def test_order_and_names_change_no_draw(lengths):
     X, y = uneven_counts(0)
+    X = X / lengths
     X = X.loc[:, ~X.T.duplicated(keep=False)]
     other = X.sample(frac=1, random_state=0).sample(frac=1, axis=1, random_state=0)
     renamed = other.set_axis(range(len(X))).set_axis(range(X.shape[1]), axis=1)
     found = thinned(renamed, (y[other.index] == "A").to_numpy())
-    assert_array_equal(found, thinned(X, y).loc[other.index, other.columns])
+    assert_allclose(found, thinned(X, y).loc[other.index, other.columns])
 
 
 def test_equal_depths_are_seldom_thinned():
@@ -57,10 +60,10 @@ def test_depth_is_compared_within_batches():
     assert not differ_in_depth(training_data(X, mostly, False, batch=y))
 
 
-def test_only_counts_are_thinned():
+def test_only_sequenced_batches_are_thinned():
     X, y = uneven_counts(0)
     X, batch = X.astype(float), np.arange(40) < 10
-    X.iloc[:10], X.iloc[20, 3] = np.log1p(X[:10]), np.nan
+    X.iloc[:10], X.iloc[20, 3] = np.random.default_rng(0).normal(7, 2, (10, 400)), np.nan
     found = thinned(X, y, batch=batch)
     assert_frame_equal(found[:10], X[:10])
     assert_frame_equal(found.isna(), X.isna())
@@ -103,15 +106,68 @@ def test_counts_per_million_are_thinned_as_their_counts_are(units):
     assert not differ_in_depth(training_data(rs.Study(saved, y, units="intensity")))
 
 
-def test_values_that_are_not_scaled_counts_are_left_alone():
-    X, y = uneven_counts(0)
-    lengths = np.random.default_rng(0).lognormal(0, 1, X.shape[1])
-    for other in per_million(X / lengths), (X / 7).round(2):
-        assert not differ_in_depth(training_data(other, y, False))
+def tpm(counts):
+    lengths = np.random.default_rng(0).lognormal(0, 0.8, counts.shape[1])
+    return per_million(counts / lengths).round(2)
 
 
-def test_uneven_depth_in_tpm_is_pointed_out():
+def with_traces(counts):
+    """TPM in which some undetected genes get a tiny part of a neighbour's reads."""
+    rng = np.random.default_rng(counts.iloc[0].sum())
+    shared = (counts == 0) & (np.roll(counts, 1, axis=1) > 0) & (rng.random(counts.shape) < 0.15)
+    return tpm(counts) + shared * 10 ** rng.uniform(-8, 0, counts.shape)
+
+
+WITHOUT_COUNTS = {
+    "TPM": tpm,
+    "FPKM": lambda counts: tpm(counts) * np.random.default_rng(1).uniform(0.3, 1, (len(counts), 1)),
+    "log2(TPM + 1)": lambda counts: np.log2(tpm(counts) + 1).astype("float32"),
+    "log2(TPM + 0.001)": lambda counts: np.log2(tpm(counts) + 0.001),
+    "log10(TPM + 1)": lambda counts: np.log10(tpm(counts) + 1),
+    "log(TPM + 1)": lambda counts: np.log1p(tpm(counts)),
+    "TPM from salmon": with_traces,
+}
+
+
+@pytest.mark.parametrize("units", WITHOUT_COUNTS)
+def test_depth_alone_scores_as_chance_without_counts(units):
+    def study(seed, samples=40, **options):
+        X, y = uneven_counts(seed, samples, dispersion=0.1)
+        return rs.Study(WITHOUT_COUNTS[units](X), y, **options)
+
+    def accuracy(**options):
+        model, new = rs.PairLogistic(calibrate=False), study(100, 200)
+        return np.mean([model.fit(study(seed, **options)).score(new) for seed in range(8)])
+
+    assert accuracy() < 0.6 and accuracy(units="other") > 0.7
+    assert differ_in_depth(training_data(study(0, units=units)))
+
+
+@pytest.mark.parametrize("on_in", ["A", "B"])
+def test_a_gene_that_is_off_in_one_class_survives_thinning(on_in):
     X, y = uneven_counts(0)
-    tpm = per_million(X / np.random.default_rng(0).lognormal(0, 1, X.shape[1]))
-    with pytest.warns(DepthWarning, match="read counts instead"):
-        rs.KTSP(k=3).fit(rs.Study(tpm, y, units="TPM"))
+    X["g0"] = np.random.default_rng(0).poisson(np.where(y == "B", 20, 200)) * (y == on_in)
+    with pytest.warns(DepthWarning):
+        best = rs.top_pairs(tpm(X), y, n=1).iloc[0]
+    assert "g0" in (best["gene_a"], best["gene_b"]) and best["delta"] == 1
+
+
+def test_zeros_that_do_not_come_from_depth_are_left_alone():
+    (counts, y), rng = uneven_counts(0, share=1), np.random.default_rng(0)
+    in_b = (y == "B").to_numpy()[:, None]
+    switched_off = tpm(counts.mask(in_b & (rng.random(counts.shape) < 0.3), 0))
+    dim_arrays = np.maximum(rng.normal(rng.normal(7, 2, 400), 1, (40, 400)) - in_b, 6)
+    noisy_arrays = rng.normal(rng.normal(30, 60, 400), np.where(in_b, 90, 40)).clip(0)
+    for values in switched_off, noisy_arrays, dim_arrays, 2**dim_arrays - 64:
+        assert not differ_in_depth(training_data(values, y.to_numpy(), False))
+
+
+@pytest.mark.parametrize("saved_as", [pd.DataFrame, tpm])
+def test_the_quick_test_of_folds_agrees_with_each_fold(saved_as):
+    rng, found = np.random.default_rng(0), []
+    for seed in range(10):
+        X, y = uneven_counts(seed, share=0.72)
+        data, rows = training_data(saved_as(X), y, False), rng.permutation(40)[:32]
+        found.append(differ_in_depth(data, [rows]))
+        assert found[-1] == differ_in_depth(data.rows(rows))
+    assert any(found) and not all(found)

@@ -4,14 +4,13 @@
 
 # %% auto #0
 __all__ = ['MIN_FOLD_DIFFERENCE', 'MAX_P_VALUE', 'MIN_GENES', 'THINNING_METHODS', 'DepthWarning', 'is_counts', 'Counts',
-           'has_counts', 'depths', 'differ_in_depth', 'warn_of_thinning', 'warn_of_uneven_detection',
-           'thin_to_equal_depth']
+           'differ_in_depth', 'warn_of_thinning', 'has_counts', 'warn_of_uneven_detection', 'thin_to_equal_depth']
 
 # %% ../../nbs/src/core/depth.ipynb #3eccec92
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from .abundances import HIGHEST_LOG2, Abundances, Order
 from .checks import Array, RanksigWarning
 from .table import Table
 from .training import TrainingData
@@ -28,8 +28,9 @@ MAX_P_VALUE = 0.01
 MIN_GENES = 50  # the total of fewer genes measures their expression, not depth
 
 THINNING_METHODS = (
-    "Because sequencing depth differed between the classes, the training counts were first "
-    "downsampled by binomial thinning to the same distribution of depths in every class."
+    "Because sequencing depth differed between the classes, the training samples were first "
+    "downsampled to the same distribution of depths in every class (binomial thinning of read "
+    "counts; for values without counts, such as TPM, Poisson resampling to equal detection)."
 )
 
 
@@ -63,13 +64,22 @@ class Counts(NamedTuple):
     zero: Array | float = 0
     log_base: float = 0
 
-    def as_values(self, thinned: Array, shares: Array) -> Array:
-        "Thinned counts in the table's own units."
+    def depths(self) -> Array:
+        "Each sample's total over all but the most abundant genes."
+        totals = self.counts.sum(axis=0)
+        return self.counts @ (totals <= np.quantile(totals, 0.95))
+
+    def thinned(self, shares: Array, order: Order, rng: np.random.Generator) -> Array:
+        "The table in its own units, after each sample has kept its share of the reads."
+        counts = self.counts.copy()
+        for row in order.rows[shares[order.rows] < 1]:
+            genes = order.columns[counts[row, order.columns] > 0]
+            counts[row, genes] = rng.binomial(counts[row, genes].astype(np.int64), shares[row])
         if self.one_read is None:
-            return thinned
+            return counts
         # The value of no reads is a constant, or else a number of reads like any other.
         zero = self.zero if np.ptp(self.zero) == 0 else self.zero / shares[:, None]
-        scaled = zero + thinned * self.one_read / shares[:, None]
+        scaled = zero + counts * self.one_read / shares[:, None]
         return np.log(scaled) / np.log(self.log_base) if self.log_base else scaled
 
 
@@ -101,134 +111,160 @@ def _recovered(table: Table, log_base: float) -> Counts | None:
     return Counts(counts, one_reads, zeros, log_base)
 
 
-def _counts_in(table: Table) -> Counts | None:
+def _whole(values: Array) -> Array:
+    whole = np.rint(values, dtype=float)
+    return np.fmax(whole, 0, out=whole)  # a missing value has no reads
+
+
+def _reads_in(table: Table) -> Counts | Abundances | None:
+    "What a table shows of its reads; None if it does not come from sequencing."
+    if len(table.genes) < MIN_GENES:
+        return None
     if is_counts(table):
         return Counts(_whole(table.values))
-    if not re.search(r"(?i)[cr]pm|million|count|voom|^$", table.units or ""):
+    if not re.search(r"(?i)[crt]pm|[fr]pkm|million|count|voom|^$", table.units or ""):
         return None
     lowest, highest = np.fmin.reduce(table.values, None), np.fmax.reduce(table.values, None)
-    if highest >= 40:
-        return _recovered(table, 0) if lowest == 0 else None
-    return _recovered(table, 2) or _recovered(table, math.e)
+    if highest < HIGHEST_LOG2:
+        counts = _recovered(table, 2) or _recovered(table, math.e)
+    else:
+        counts = _recovered(table, 0) if lowest == 0 else None
+    return counts or Abundances.of(table.values, lowest, highest, bool(table.units))
+
+# %% ../../nbs/src/core/depth.ipynb #ea6babfd
+class _Batch(NamedTuple):
+    "A batch that was sequenced; a pool may join such batches with microarrays."
+
+    rows: Array
+    reads: Counts | Abundances
+    depth: Array  # 0 for an empty sample
 
 
-def _whole(values: Array) -> Array:
-    return np.rint(np.nan_to_num(values)).astype(np.int64)
+def _sequenced_batches(table: Table) -> Iterator[list[_Batch]]:
+    "The batches with counts, and then those with abundances, whose depths are on another scale."
+    codes, batches = table.batch_codes, []
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        if reads := _reads_in(table.rows(rows) if codes.any() else table):
+            batches.append(_Batch(rows, reads, reads.depths()))
+    for kind in Counts, Abundances:
+        if alike := [batch for batch in batches if isinstance(batch.reads, kind)]:
+            yield alike
 
 
-def _batches_of_counts(table: Table) -> Iterator[tuple[Array, Counts]]:
-    "The rows and counts of each batch that has them; a pool may join counts with microarrays."
-    batches = table.batch_codes
-    for batch in np.unique(batches) if len(table.genes) >= MIN_GENES else ():
-        part = table.rows(batches == batch) if batches.any() else table
-        if counts := _counts_in(part):
-            yield batches == batch, counts
-
-
-def has_counts(table: Table) -> bool:
-    "Does any batch of the table hold read counts?"
-    return any(_batches_of_counts(table))
-
-# %% ../../nbs/src/core/depth.ipynb #ebd363fe
-def depths(counts: Array) -> Array:
-    "Each sample's total over all but the most abundant genes."
-    totals = counts.sum(axis=0)
-    return counts.sum(axis=1, where=totals <= np.quantile(totals, 0.95))
-
-
-def _clearly_differ(depth: Array, codes: Array, batches: Array) -> bool:
-    columns = pd.DataFrame(np.column_stack([np.log(depth), codes[:, None] == np.unique(codes)]))
-    centred = (columns - columns.groupby(batches).transform("mean")).to_numpy()
-    log_depth, classes = centred[:, 0], centred[:, 1:]
-    effects, _, rank, _ = np.linalg.lstsq(classes, log_depth, rcond=1e-9)
-    freedom = len(depth) - len(np.unique(batches)) - rank
-    if freedom < 1 or np.ptp(effects) < np.log(MIN_FOLD_DIFFERENCE):
+def _clearly_differ(batches: list[_Batch], codes: Array, slack: float = 1) -> bool:
+    "The test of depth against class. A code of -1 leaves a sample out; `slack` eases the test."
+    classes, centred = np.unique(codes[codes >= 0]), []
+    for rows, _, depth in batches:
+        if (used := (depth > 0) & (codes[rows] >= 0)).any():
+            columns = np.column_stack([np.log(depth[used]), codes[rows[used], None] == classes])
+            centred.append(columns - columns.mean(axis=0))
+    if not centred:
         return False
-    fitted = classes @ effects
+    log_depth, members = np.hsplit(np.vstack(centred), [1])
+    effects, _, rank, _ = np.linalg.lstsq(members, log_depth, rcond=1e-9)
+    freedom = len(log_depth) - len(centred) - rank
+    if freedom < 1 or np.ptp(effects) * slack < np.log(MIN_FOLD_DIFFERENCE):
+        return False
+    fitted = members @ effects
     variance = max(np.sum((log_depth - fitted) ** 2) / freedom, 1e-12)
-    return bool(fdtrc(rank, freedom, np.sum(fitted**2) / rank / variance) < MAX_P_VALUE)
-
-# %% ../../nbs/src/core/depth.ipynb #f9f12a28
-def _target_depths(depth: Array, codes: Array) -> Array:
-    by_class = pd.Series(depth).groupby(codes)
-    quantiles = (by_class.rank() - 0.5) / by_class.transform("size")
-    return np.min([np.quantile(each, quantiles, method="hazen") for _, each in by_class], axis=0)
+    return bool(fdtrc(rank, freedom, np.sum(fitted**2) / rank / variance) < MAX_P_VALUE * slack**2)
 
 
-def _shares_to_keep(data: TrainingData) -> Array | None:
-    "Each sample's share of reads to keep, NaN if it has no counts; None if depths are alike."
-    table, codes, batches = data.table, data.labels.codes, data.table.batch_codes
-    depth = np.zeros(len(codes))
-    for rows, part in _batches_of_counts(table):
-        depth[rows] = depths(part.counts)
-    counted = depth > 0
-    if not counted.any() or not _clearly_differ(depth[counted], codes[counted], batches[counted]):
-        return None
-    shares = np.full(len(codes), np.nan)
-    for batch in np.unique(batches[counted]):
-        rows = counted & (batches == batch)
-        shares[rows] = np.minimum(1, _target_depths(depth[rows], codes[rows]) / depth[rows])
+def _shallowest_class(depth: Array, codes: Array) -> Array:
+    "Which samples are of the class with the lowest median depth."
+    medians = pd.Series(depth).where(depth > 0).groupby(codes).transform("median").to_numpy()
+    return medians == np.fmin.reduce(medians)
+
+
+def _uneven_batches(data: TrainingData) -> Iterator[_Batch]:
+    codes = data.labels.codes
+    for batches in _sequenced_batches(data.table):
+        if not _clearly_differ(batches, codes):
+            continue
+        for batch in batches:
+            shallow = _shallowest_class(batch.depth, codes[batch.rows])
+            if isinstance(batch.reads, Counts) or batch.reads.lacks_reads(shallow):
+                yield batch
+
+
+def differ_in_depth(data: TrainingData, trains: Sequence[Array] | None = None) -> bool:
+    "Would `thin_to_equal_depth` change these samples, or any of their subsets `trains`?"
+    if trains is None:
+        return any(_uneven_batches(data))
+    # Depths hardly change with the subset, so an eased test on those of the whole table goes first.
+    kinds = list(_sequenced_batches(data.table))
+    for rows in trains:
+        codes = np.full_like(data.labels.codes, -1)
+        codes[rows] = data.labels.codes[rows]
+        suspect = any(_clearly_differ(batches, codes, slack=2) for batches in kinds)
+        if suspect and differ_in_depth(data.rows(rows)):
+            return True
+    return False
+
+# %% ../../nbs/src/core/depth.ipynb #f6c58699
+def _shares_to_keep(depth: Array, codes: Array) -> Array:
+    shares, used = np.ones(len(depth)), depth > 0
+    if used.any():
+        by_class = pd.Series(depth[used]).groupby(codes[used])
+        quantiles = (by_class.rank() - 0.5) / by_class.transform("size")
+        targets = [np.quantile(each, quantiles, method="hazen") for _, each in by_class]
+        shares[used] = np.minimum(1, np.min(targets, axis=0) / depth[used])
     return shares
 
 
-def differ_in_depth(data: TrainingData) -> bool:
-    "Would `thin_to_equal_depth` change these samples?"
-    return _shares_to_keep(data) is not None
-
-# %% ../../nbs/src/core/depth.ipynb #f6c58699
-def _thin(counts: Array, shares: Array, by_name: Array, rng: np.random.Generator) -> Array:
+def _draw_order(numbers: Array, shares: Array, by_name: Array, rng: np.random.Generator) -> Order:
     # Integer sums are exact in any order, even where they overflow.
-    rows = np.lexsort((shares, (counts * counts).sum(axis=1), counts.sum(axis=1)))
-    fingerprints = rng.integers(2**62, size=len(rows)) @ counts[rows]
-    columns = by_name[np.argsort(fingerprints[by_name], kind="stable")]
-    rows = rows[shares[rows] < 1]
-    cells, thinned = np.ix_(rows, columns), counts.copy()
-    thinned[cells] = rng.binomial(counts[cells], shares[rows, None])
-    return thinned
+    rows = np.lexsort((shares, np.einsum("ij,ij->i", numbers, numbers), numbers.sum(axis=1)))
+    weights = np.empty(len(rows), np.int64)
+    weights[rows] = rng.integers(2**62, size=len(rows))
+    fingerprints = np.einsum("i,ij->j", weights, numbers)
+    return Order(rows, by_name[np.argsort(fingerprints[by_name], kind="stable")])
+
+
+def _thinned(batch: _Batch, codes: Array, by_name: Array, rng: np.random.Generator) -> Array:
+    _, reads, depth = batch
+    if isinstance(reads, Counts):
+        shares = _shares_to_keep(depth, codes)
+        order = _draw_order(reads.counts.astype(np.int64), shares, by_name, rng)
+        return reads.thinned(shares, order, rng)
+    reads = reads.without_traces()
+    detected = np.count_nonzero(reads.values > reads.lowest, axis=1)
+    shares = _shares_to_keep(detected / (~np.isnan(reads.values)).sum(axis=1).clip(1), codes)
+    bits = np.nan_to_num(reads.values.astype(np.float32)).view(np.int32).astype(np.int64)
+    order = _draw_order(bits, shares, by_name, rng)
+    return reads.thinned(_shallowest_class(depth, codes), shares, order, rng)
 
 
 def warn_of_thinning() -> None:
-    "Tell the user that training counts were thinned."
+    "Tell the user that training samples were thinned."
     warnings.warn(
         "The classes differ in sequencing depth, which a model could mistake for biology, so the "
-        "training counts were thinned to the same depth in every class. If the values are not "
-        "read counts or counts per million, declare their units.",
+        "training samples were thinned to the same depth in every class. If the values are not "
+        "read counts, CPM, TPM or FPKM, or their logarithms, declare their units.",
         DepthWarning,
         stacklevel=2,
     )
 
 
+def has_counts(table: Table) -> bool:
+    "Does any batch of the table come from sequencing?"
+    return any(_sequenced_batches(table))
+
+
 def warn_of_uneven_detection(data: TrainingData) -> None:
-    "TPM cannot be thinned, so say if the classes differ in how many of their genes are zero."
-    table = data.table
-    if len(table.genes) >= MIN_GENES and re.search(r"(?i)tpm|[fr]pkm", table.units or ""):
-        zeros = 1 + np.count_nonzero(table.values == 0, axis=1)
-        if _clearly_differ(zeros, data.labels.codes, table.batch_codes):
-            warnings.warn(
-                "One class has many more undetected genes than another, as a shallower sequencing "
-                f"gives. A model can mistake that for biology, and {table.units} cannot be brought "
-                "to one depth. Train on the read counts instead.",
-                DepthWarning,
-                stacklevel=2,
-            )
+    "Nothing is left to warn of."
 
 
-def thin_to_equal_depth(
-    data: TrainingData, random_state: int | None = 0, warn: bool = True
-) -> TrainingData:
-    "`data` with its counts thinned if the classes clearly differ in depth; else `data` itself."
-    if (shares := _shares_to_keep(data)) is None:
-        warn_of_uneven_detection(data)
+def thin_to_equal_depth(data: TrainingData, warn: bool = True) -> TrainingData:
+    "`data` thinned, if the classes clearly differ in depth; else `data` itself."
+    if not (batches := list(_uneven_batches(data))):
         return data
     if warn:
         warn_of_thinning()
-    table, shares = data.table, np.nan_to_num(shares, nan=1)
-    parts, counts = list(_batches_of_counts(table)), np.zeros(table.values.shape, np.int64)
-    for rows, part in parts:
-        counts[rows] = part.counts
-    counts = _thin(counts, shares, table.name_order(), np.random.default_rng(random_state))
-    values = table.values.copy()
-    for rows, part in parts:
-        values[rows] = part.as_values(counts[rows], shares[rows])
+    table, values, by_name = data.table, data.table.values.copy(), data.table.name_order()
+    for batch in batches:
+        codes = data.labels.codes[batch.rows]
+        values[batch.rows] = _thinned(batch, codes, by_name, np.random.default_rng(0))
     values[np.isnan(table.values)] = np.nan
     return replace(data, table=replace(table, values=values))

@@ -125,9 +125,10 @@ class Labels:
 
     def rows(self, rows: Array) -> "Labels":
         "The labels of these samples alone, without the classes that they lack."
-        present, codes = np.unique(self.codes[rows], return_inverse=True)
-        order = self.tie_order[np.isin(self.tie_order, present)]
-        return Labels(self.classes[present], codes, np.searchsorted(present, order))
+        codes, order = self.codes[rows], self.tie_order
+        present = np.bincount(codes, minlength=len(self.classes)) > 0
+        new_codes = np.cumsum(present) - 1
+        return Labels(self.classes[present], new_codes[codes], new_codes[order[present[order]]])
 
 
 def class_names(classes: Array, codes: Array) -> Array:

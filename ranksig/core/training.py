@@ -64,10 +64,13 @@ class TrainingData:
 
 def alike(members: Array, kinds: Array) -> Array:
     "A number for each group, shared by the groups whose samples are of the same kinds."
+    if members.max() + 1 == len(members):  # groups of one
+        return pd.factorize(kinds[np.argsort(members)])[0]
     held: list[set[int]] = [set() for _ in range(members.max() + 1)]
     for member, kind in zip(members.tolist(), kinds.tolist(), strict=True):
         held[member].add(kind)
-    return pd.factorize(pd.Series(map(frozenset, held)))[0]
+    numbers: dict[frozenset[int], int] = {}
+    return np.array([numbers.setdefault(frozenset(each), len(numbers)) for each in held])
 
 # %% ../../nbs/src/core/training.ipynb #c79ed7ff
 class Shaped(Protocol):
