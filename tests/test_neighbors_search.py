@@ -11,7 +11,8 @@ from pandas.testing import assert_frame_equal
 from reference import published_set, reference_path, reference_set
 
 import ranksig as rs
-from ranksig.neighbors.engine import pruning
+from ranksig.neighbors.engine import pruning, scan
+from ranksig.neighbors.engine.coarse import coarse_prune
 from ranksig.neighbors.engine.lists import make_lists
 from ranksig.neighbors.engine.scores import Best, arrange, error_prices, score_subsets
 from ranksig.neighbors.engine.tiles import make_tiles
@@ -138,6 +139,48 @@ def test_pruning_is_sound_at_any_depth_and_cut_off(kind, seed, monkeypatch):
             assert (least <= [costs[genes] for genes in map(tuple, left)]).all()
             if kind == "plain" and keep == 10:
                 assert len(left) < 75
+
+
+@pytest.mark.parametrize("seed", range(7, 10))
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_coarse_pruning_keeps_every_subset_that_reaches_the_cut_off(kind, seed):
+    X, y, groups = awkward_data(kind, seed, genes=600)
+    samples = arrange(X.astype(float), pd.factorize(y)[0], groups)
+    tiles, prices = make_tiles(samples), error_prices(samples, balanced=seed % 2 == 1)
+    bases = np.sort(np.random.default_rng(seed).choice(600, (3, 1 + seed % 3), replace=False))
+    starts = np.array([0, 130, 520])
+    subsets = np.sort(
+        [
+            [*base, gene]
+            for base, start in zip(bases, starts, strict=True)
+            for gene in np.setdiff1d(tiles.genes[start:600], base)
+        ]
+    )
+    wrong, margins = score_subsets(samples, subsets)
+    for keep in 1, 10, 100, 300, 600, 900:
+        best = Best.empty(subsets.shape[1], prices, keep).merged(subsets, wrong, margins)
+        _, left = coarse_prune(samples, tiles, best, bases.astype(np.int32), starts, np.inf)
+        good = subsets[wrong @ prices <= best.wrong[-1] @ prices]
+        assert {*map(tuple, good)} <= {*map(tuple, left)} <= {*map(tuple, subsets)}
+
+
+@pytest.mark.parametrize("tied_genes", [0, 800])
+def test_coarse_pruning_changes_no_search(tied_genes, monkeypatch):
+    rng, stops = np.random.default_rng(0), []
+    X, y = rng.normal(size=(70, 2400)) * rng.lognormal(0, 0.4, 2400), np.arange(70) % 4
+    X[:, :tied_genes] = X[:, :tied_genes] > 1
+
+    def watched(*arguments):
+        stop, subsets = coarse_prune(*arguments)
+        stops.append(stop)
+        return stop, subsets
+
+    monkeypatch.setattr(scan, "BLOCK_SECONDS", 60)  # so that a slow machine has long blocks too
+    monkeypatch.setattr(scan, "coarse_prune", watched)
+    found = rs.search_subsets(X, y, size=3)
+    assert 1000 < max(stops) < 2400 if tied_genes else max(stops) >= 2400
+    monkeypatch.setattr(scan, "coarse_batches", lambda *_: [])
+    assert_frame_equal(found.head(1024), rs.search_subsets(X, y, size=3).head(1024))
 
 
 @pytest.mark.parametrize("seed", range(3))

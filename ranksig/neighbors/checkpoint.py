@@ -51,7 +51,7 @@ class Checkpoint:
     def __init__(self, path: Any, samples: Samples, tiles: Tiles, plan: Plan) -> None:
         check_writable(path)
         digest = hashlib.sha256(repr((FORMAT, plan, samples.values.shape)).encode())
-        for array in (*samples, tiles.genes):
+        for array in (samples.values, samples.strata, samples.groups, samples.batches, tiles.genes):
             digest.update(array.data)
         self.path, self.fingerprint = real_path(path), digest.hexdigest()
         self.saved, self.failed = time.monotonic(), False

@@ -16,7 +16,7 @@ import numpy as np
 from ..core.parallel import progress, worker_count
 from ..core.wording import counted
 from .checkpoint import Checkpoint, State
-from .engine.scan import Extension, Job, Singles, Sweep, run_block, scan
+from .engine.scan import Block, Extension, Job, Singles, Sweep, run_block, scan
 from .engine.scores import Best, Samples
 from .engine.tiles import Tiles, make_tiles
 from .plan import Plan, in_words
@@ -34,7 +34,7 @@ def run_plan(samples: Samples, plan: Plan, path: Any = None) -> dict[int, Best]:
     tiles, state = make_tiles(samples), State.start(samples, plan)
     checkpoint = None if path is None else Checkpoint(path, samples, tiles, plan)
     state = checkpoint.load(state) if checkpoint else state
-    n, genes = int(samples.sizes.sum()), len(samples.values)
+    n, genes = samples.n, len(samples.values)
     with progress("Searching subsets", plan.effort(n, genes) - state.effort) as bar:
         try:
             for size, sweep in plan.stages[state.stage :]:
@@ -78,30 +78,24 @@ class SearchTime:
     cores: int
 
     def __repr__(self) -> str:
-        cores = counted(self.cores, "core")
-        return f"About {in_words(self.seconds)} for {self.subsets:,} subsets on {cores}."
+        duration = f"About {in_words(self.seconds)}" if self.seconds >= 1 else "Under a second"
+        return f"{duration} for {self.subsets:,} subsets on {counted(self.cores, 'core')}."
 
 
 def _rehearse_job(
     samples: Samples, tiles: Tiles, job: Job, best: Best, seconds: float
 ) -> tuple[Best, float]:
     "The best subsets that turn up in about `seconds`, and the seconds for a subset."
-    step = 8 if len(samples.strata) < 500 else 1  # bases that share the tiles in a real block
-    if isinstance(job, Sweep):
-        firsts = np.random.default_rng(0).choice(job.count, min(job.count, 2000), replace=False)
-    else:
-        firsts = np.arange(0, job.count, step)
-    best = run_block(samples, tiles, job, seconds, (best, range(1))).best  # compiles
-    until, costs = time.perf_counter() + seconds, []
-    for first in firsts.tolist():
-        part = best, range(first, min(first + step, job.count))
-        block = run_block(samples, tiles, job, seconds, part)
-        best = block.best
-        costs.append((block.seconds, block.subsets))
-        if time.perf_counter() > until:
-            break
-    spent, subsets = np.sum(costs[len(costs) // 3 :], axis=0)  # at first the cut-off is still loose
-    return best, spent / subsets
+    rng, blocks, length = np.random.default_rng(0), list[Block](), 1
+    while (
+        sum(block.bases for block in blocks) < job.count
+        and sum(block.seconds for block in blocks[1:]) < seconds
+    ):
+        first = int(rng.integers(job.count - length + 1))
+        blocks.append(run_block(samples, tiles, job, seconds, (best, range(first, first + length))))
+        best, length = blocks[-1].best, min(blocks[-1].next_length(seconds / 6), job.count)
+    late = blocks[len(blocks) // 2 :]  # the first may compile, and the next have a loose cut-off
+    return best, sum(block.seconds for block in late) / sum(block.subsets for block in late)
 
 
 def rehearse(samples: Samples, plan: Plan, seconds: float = 0.3) -> SearchTime:

@@ -185,7 +185,7 @@ def search_subsets(
     search = prepare_search(data, plan, genes, scale, max_hours)
     best = run_plan(search.samples, search.plan, checkpoint)
     tables = {each: search.table(best[each]) for each in range(min(2, size), size + 1)}
-    found = Subsets(tables, int(search.samples.sizes.sum()), data.table.notes)
+    found = Subsets(tables, search.samples.n, data.table.notes)
     found.grouped_by = data.grouped_by
     found.settings = {"size": size, "keep": keep, "genes": genes, "order": order, "scale": scale}
     found.settings["exhaustive"] = exhaustive
@@ -212,7 +212,7 @@ def estimate_search(
     scale: Scale = None,
     exhaustive: int = 2,
 ) -> SearchTime:
-    """Estimate how long `search_subsets` would take, from a rehearsal of a few seconds.
+    """Estimate how long `search_subsets` would take, by timing a small part of it.
 
     Parameters
     ----------

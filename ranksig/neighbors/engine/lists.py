@@ -43,7 +43,7 @@ class Lists(NamedTuple):
 
 
 def make_lists(samples: Samples) -> Lists:
-    n, width = int(samples.sizes.sum()), len(samples.strata)
+    n, width = samples.n, len(samples.strata)
     rows = n * int(np.clip(400_000 // n**2, 1, 8))  # these bases share a tile while it is in cache
     return Lists(
         np.empty((rows, width), np.uint32),
@@ -98,7 +98,7 @@ def list_up_to(lists: Lists, start: int, stop: int, depths: tuple[int, int]) -> 
 def prepare_lists(samples: Samples, tiles: Tiles, base: Array, lists: Lists, first: int) -> None:
     "Fill in the keys and the order of one base, in the rows from `first`."
     strata = samples.strata
-    width, n = len(strata), tiles.values.shape[1] - 1
+    width, n = len(strata), samples.n
     blur = 0.0  # an added gene will blur distances that are much smaller than the base is wide
     for gene in base:
         blur += tiles.spreads[gene] ** 2 / 10

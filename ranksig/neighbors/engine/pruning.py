@@ -33,9 +33,10 @@ class CutOff(NamedTuple):
     shortfall: float  # summed over the samples; infinite while the list has room
 
 
-def cut_off(best: Best, samples: Samples) -> CutOff:
-    cost, n = int(best.prices @ samples.sizes), int(samples.sizes.sum())
-    unit, shortfall = cost // 2**30 + 1, np.inf
+def cut_off(best: Best, samples: Samples, largest: int = 2**30) -> CutOff:
+    "The cut-off of `best`, in units in which no cost is above `largest`."
+    cost, n = int(best.prices @ samples.sizes), samples.n
+    unit, shortfall = cost // largest + 1, np.inf
     if best.full:
         cost = int(best.wrong[-1] @ best.prices)
         shortfall = n * (1 - float(best.margins[-1]) + 1e-8) * (1 + (n + 16) * 2.0**-23)
@@ -145,7 +146,7 @@ def _prune(
 ) -> tuple[int, int]:
     "Write (base, gene, least cost) of each survivor; return how many bases and survivors."
     bases, starts, enough = work  # stop at `enough` survivors, so that the cut-off can tighten
-    n, count, done, costs = tiles.values.shape[1] - 1, 0, 0, np.empty(TILE, np.int32)
+    n, count, done, costs = samples.n, 0, 0, np.empty(TILE, np.int32)
     while done < len(bases) and count < enough:
         end = min(done + len(lists.order) // n, len(bases))
         for b in range(done, end):
@@ -177,7 +178,7 @@ def prune(
     `starts` gives the slot of the first gene to add to each base, and must not fall.
     """
     lists, cut = make_lists(samples), cut_off(best, samples)
-    together = len(lists.order) // (tiles.values.shape[1] - 1)
+    together = len(lists.order) // samples.n
     found = np.empty((best.keep + together * len(tiles.genes), 3), np.int32)
     done, count = _prune(samples, tiles, (bases, starts, best.keep), cut, lists, found)
     base, gene, least_cost = found[:count].T

@@ -19,6 +19,7 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.parallel import spread, worker_count
+from .coarse import coarse_batches, coarse_prune
 from .pruning import cut_off, prune
 from .scores import Best, Samples, score_subsets
 from .tiles import Tiles
@@ -103,22 +104,39 @@ class Block(NamedTuple):
     subsets: int
     seconds: float
 
+    def next_length(self, seconds: float) -> int:
+        "How many bases a block of about `seconds` should have."
+        return max(1, int(self.bases * min(16, seconds / max(self.seconds, 1e-6))))
+
 
 def run_block(
     samples: Samples, tiles: Tiles, job: Job, seconds: float, part: tuple[Best, range]
 ) -> Block:
     "Try the subsets of some numbered bases, scoring candidates for up to `seconds`."
-    started, (best, numbers) = time.perf_counter(), part
+    started, (best, numbers), unscored = time.perf_counter(), part, []
+
+    def score(subsets: Array, least: Array | float = 0) -> None:
+        nonlocal best
+        candidates = subsets, np.broadcast_to(least, len(subsets))
+        best, left = confirm(samples, best, candidates, started + seconds)
+        unscored.extend(left)
+
     bases, starts = job.bases(np.arange(numbers.start, numbers.stop))
     if starts is None:
-        tried = len(bases)
-        best, unscored = confirm(samples, best, (bases, np.zeros(tried)), started + seconds)
-    else:
-        tried, unscored = int((len(samples.values) - starts).sum()), []
-        while len(bases):
-            done, subsets, least = prune(samples, tiles, best, bases, starts)
-            best, left = confirm(samples, best, (subsets, least), started + seconds)
-            bases, starts, unscored = bases[done:], starts[done:], unscored + left
+        score(bases)
+        return Block(best, unscored, len(bases), len(bases), time.perf_counter() - started)
+    tried = int((len(samples.values) - starts).sum())
+    for batch in coarse_batches(samples, best, starts):
+        stop, subsets = coarse_prune(samples, tiles, best, bases[batch], starts[batch])
+        if stop <= starts[batch[0]]:
+            break  # it would fail on the next batch too
+        score(subsets)
+        starts[batch] = np.maximum(starts[batch], stop)
+    left = np.argsort(starts, kind="stable")[: (starts < len(samples.values)).sum()]
+    while len(left):
+        done, subsets, least = prune(samples, tiles, best, bases[left], starts[left])
+        score(subsets, least)
+        left = left[done:]
     return Block(best, unscored, len(numbers), tried, time.perf_counter() - started)
 
 # %% ../../../nbs/src/neighbors/engine/scan.ipynb #a04cf09d
@@ -153,13 +171,10 @@ def scan(
     running = blocks(parts(done))
     try:
         for block in running:
-            best, done = (
-                best.merged(block.best.subsets, block.best.wrong, block.best.margins),
-                done + block.bases,
-            )
+            best = best.merged(block.best.subsets, block.best.wrong, block.best.margins)
             for candidates in block.unscored:
                 best = confirm(samples, best, candidates)[0]
-            length = max(1, int(block.bases * min(4, aim / max(block.seconds, 1e-6))))
+            length, done = block.next_length(aim), done + block.bases
             yield best, done, block.subsets
     finally:
         running.close()  # or a cluster would work on after an interrupt

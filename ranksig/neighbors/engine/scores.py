@@ -16,7 +16,7 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.parallel import inlined, kernel
-from ...core.simd import bits, load, lowest_bit, smallest, splat, store, where
+from ...core.simd import bits, load, splat, square_root, store, view, where
 
 # %% ../../../nbs/src/neighbors/engine/scores.ipynb #698148ff
 ROW = 16  # samples that a kernel reads at once
@@ -30,6 +30,7 @@ class Samples(NamedTuple):
     groups: Array
     batches: Array
     sizes: Array  # of the strata
+    n: int  # without the padding
 
 
 def arrange(values: Array, strata: Array, groups: Array, batches: Array | None = None) -> Samples:
@@ -43,19 +44,19 @@ def arrange(values: Array, strata: Array, groups: Array, batches: Array | None =
         np.append(column[order], [-1] * padding).astype(np.int32)
         for column in (strata, groups, np.zeros_like(strata) if batches is None else batches)
     ]
-    return Samples(by_gene, codes[0], codes[1], codes[2], np.bincount(strata[order]))
+    return Samples(by_gene, codes[0], codes[1], codes[2], np.bincount(strata[order]), len(order))
 
 # %% ../../../nbs/src/neighbors/engine/scores.ipynb #ec0e2fed
 @inlined
 def distance_row(samples: Samples, genes: Array, i: int, j: int) -> Any:
     "Squared distances from sample `i` to `ROW` samples from `j`; NaN where they are no neighbours."
-    values, _, groups, batches, _ = samples
+    values, groups, batches = samples.values, samples.groups, samples.batches
     excluded = load(groups, j, ROW) == splat(groups[i], ROW)
     excluded = excluded | (load(batches, j, ROW) != splat(batches[i], ROW))
     distance = where(excluded, splat(np.nan, ROW), splat(0.0, ROW))
     for place in range(len(genes)):
-        gene = genes[place]
-        step = load(values, gene * len(groups) + j, ROW) - splat(values[gene, i], ROW)
+        gene = np.uint32(genes[np.uint64(place)])  # unsigned, or numba would test for negatives
+        step = load(values, gene * len(groups) + j, ROW) - splat(values[gene, np.uint64(i)], ROW)
         distance = distance + step * step
     return distance
 
@@ -67,51 +68,52 @@ def sample_margin(same: float, other: float) -> float:
         return -1.0
     return (other - same) / (other + same) if same + other else 0.0
 
-# %% ../../../nbs/src/neighbors/engine/scores.ipynb #b7d6bc4d
+# %% ../../../nbs/src/neighbors/engine/scores.ipynb #d9d88219
+@inlined
+def _outvoted(samples: Samples, genes: Array, i: int, least: Any) -> Any:
+    "Which of `ROW` samples from `i` fail to win the vote of their neighbours at distance `least`."
+    strata, zero = samples.strata, splat(np.int32(0), ROW)
+    classmates = rivals = count = zero
+    for j in range(samples.n):
+        voted = distance_row(samples, genes, j, i) == least
+        count = where(voted, count + splat(np.int32(1), ROW), count)
+        if strata[j + 1] != strata[j]:
+            classmate = load(strata, i, ROW) == splat(strata[j], ROW)
+            classmates = where(classmate, count, classmates)
+            rivals, count = where(~classmate & (count > rivals), count, rivals), zero
+    return rivals >= classmates
+
+
 @kernel
-def _score(
-    samples: Samples,
-    n: int,
-    subsets: Array,
-    wrong: Array,
-    margins: Array,
-    scratch: tuple[Array, Array],
-) -> None:
-    strata, (distances, votes) = samples.strata, scratch
+def _score(samples: Samples, subsets: Array, wrong: Array, margins: Array, roots: Array) -> None:
+    "Score `ROW` samples at once. Distances are compared as unsigned integers, so NaN is largest."
+    strata, far = samples.strata, view(splat(np.inf, ROW), np.uint64)
     for s in range(len(subsets)):
         genes = subsets[s]
-        for i in range(n):
-            same = other = splat(np.inf, ROW)
-            for j in range(0, len(strata), ROW):
-                distance = distance_row(samples, genes, i, j)
-                store(distances, j, distance)
-                classmate = load(strata, j, ROW) == splat(strata[i], ROW)
-                same = where(classmate & (distance < same), distance, same)
-                other = where(~classmate & (distance < other), distance, other)
-            to_same, to_other = smallest(same), smallest(other)
-            margins[s] += sample_margin(math.sqrt(to_same), math.sqrt(to_other))
-            if to_same != to_other:
-                wrong[s, strata[i]] += to_other < to_same
-                continue
-            for j in range(0, len(strata), ROW):
-                voters = bits(load(distances, j, ROW) == splat(to_same, ROW))
-                while voters:
-                    votes[strata[j + lowest_bit(voters)]] += 1
-                    voters &= voters - np.uint64(1)
-            votes_for, votes[strata[i]] = votes[strata[i]], 0
-            most_against = 0
-            for stratum in range(len(votes)):
-                most_against, votes[stratum] = max(most_against, votes[stratum]), 0
-            wrong[s, strata[i]] += most_against >= votes_for
+        for i in range(0, samples.n, ROW):
+            same = other = least = far
+            for j in range(samples.n):
+                distance = view(distance_row(samples, genes, j, i), np.uint64)
+                least = where(distance < least, distance, least)
+                if strata[j + 1] != strata[j]:
+                    classmate = load(strata, i, ROW) == splat(strata[j], ROW)
+                    same = where(classmate, least, same)
+                    other, least = where(~classmate & (least < other), least, other), far
+            errors, tied = bits(other <= same), bits((other == same) & (same < far))
+            if tied:
+                errors &= ~tied | bits(_outvoted(samples, genes, i, view(same, np.float64)))
+            store(roots, 0, square_root(view(same, np.float64)))
+            store(roots, ROW, square_root(view(other, np.float64)))
+            for lane in range(min(ROW, samples.n - i)):
+                margins[s] += sample_margin(roots[lane], roots[ROW + lane])
+                wrong[s, strata[i + lane]] += np.int64(errors) >> lane & 1
 
 
 def score_subsets(samples: Samples, subsets: Array) -> tuple[Array, Array]:
     "For each row of rising gene numbers: the errors in each stratum, and the margin."
     wrong, margins = np.zeros((len(subsets), len(samples.sizes)), np.int32), np.zeros(len(subsets))
-    scratch = np.empty(len(samples.strata)), np.zeros(len(samples.sizes), np.int64)
-    n = int(samples.sizes.sum())
-    _score(samples, n, np.ascontiguousarray(subsets, np.int32), wrong, margins, scratch)
-    return wrong, (margins / n).round(9)
+    _score(samples, np.ascontiguousarray(subsets, np.int32), wrong, margins, np.empty(2 * ROW))
+    return wrong, (margins / samples.n).round(9)
 
 # %% ../../../nbs/src/neighbors/engine/scores.ipynb #f3e3fad7
 def sample_weights(samples: Samples) -> list[int]:
@@ -128,7 +130,7 @@ def sample_weights(samples: Samples) -> list[int]:
 
 def error_prices(samples: Samples, balanced: bool) -> Array:
     "What one error in each stratum costs; Python integers if a cost could overflow."
-    weights, n = np.array(sample_weights(samples), object), int(samples.sizes.sum())
+    weights, n = np.array(sample_weights(samples), object), samples.n
     prices = (
         weights * (n + 1) + 1 if balanced else weights + weights @ samples.sizes.astype(object) + 1
     )
