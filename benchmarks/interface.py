@@ -5,8 +5,8 @@ python benchmarks/interface.py --small            # without the large study
 python benchmarks/interface.py --only commands    # or functions
 python benchmarks/interface.py --cpu              # CPU seconds, for a machine that is busy
 
-A function's first call compiles and imports whatever the functions above it did not. Each
-command's first call starts with nothing compiled.
+Every call has its default options. A function's first call compiles and imports whatever the
+functions above it did not. Each command's first call starts with nothing compiled.
 """
 
 import argparse
@@ -29,16 +29,17 @@ SMALL, LARGE = (40, 2_000), (200, 20_000)
 FILES = "table.csv --labels labels.csv"
 COMMANDS = {
     "--help": "--help",
+    "fit --help": "fit --help",
     "demo": "demo",
     "fit": f"fit {FILES} --out rule.json",
     "predict": "predict rule.json table.csv",
     "export": "export rule.json rule.R",
-    "search": f"search {FILES} --size 2",
+    "search": f"search {FILES}",
     "course": "course {folder}/course",
 }
 LARGE_COMMANDS = ["fit", "predict"]
-# Each of these repeats the search, whose own row shows what a large study costs.
-SMALL_ONLY = {"SubsetKNN.fit, size=2"}
+# This repeats the search, whose own row shows what a large study costs.
+SMALL_ONLY = {"SubsetKNN.fit"}
 NOT_TIMED = {"RanksigWarning", "WeightedPairs", "datasets", "plot", "class_colors"}
 Calls = dict[str, Callable]
 
@@ -64,20 +65,20 @@ def fitting(study: rs.Study, survival: rs.Study, made: dict) -> Calls:
         "PairFeatures.fit": lambda: rs.PairFeatures().fit(X, y),
         "PairLogistic.fit": lambda: rs.PairLogistic().fit(X, y),
         "TunedThreshold.fit": lambda: tuned.fit(X, y),
-        "RejectOption.fit": lambda: rs.RejectOption(rs.KTSP(k=9)).fit(X, y),
+        "RejectOption.fit": lambda: rs.RejectOption(rs.KTSP()).fit(X, y),
         "PairRisk.fit": lambda: rs.PairRisk().fit(survival.X[::2], survival.y[::2]),
         "KNN.fit, predict": lambda: rs.KNN().fit(X, y).predict(X),
         "marker_genes": lambda: rs.marker_genes(X, y),
         "estimate_search": lambda: rs.estimate_search(X, y),
-        "search_subsets, size=2": lambda: rs.search_subsets(X, y, size=2),
-        "SubsetKNN.fit, size=2": lambda: rs.SubsetKNN(size=2).fit(X, y),
+        "search_subsets": lambda: rs.search_subsets(X, y),
+        "SubsetKNN.fit": lambda: rs.SubsetKNN().fit(X, y),
     }
 
 
 def using(study: rs.Study, survival: rs.Study, made: dict) -> Calls:
     X, y, model = study.X, study.y, made["KTSP.fit"]
     weights = {"gene_a": ["(intercept)", "a"], "gene_b": [None, "b"], "weight": [-1, 3]}
-    logistic, batch = rs.PairLogistic(calibrate=False), [at % 2 for at in range(len(X))]
+    batch = [at % 2 for at in range(len(X))]
     return {
         "predict": lambda: model.predict(X),
         "explain": lambda: model.explain(X),
@@ -90,19 +91,17 @@ def using(study: rs.Study, survival: rs.Study, made: dict) -> Calls:
         "check_transfer": lambda: rs.check_transfer(model, X),
         "delta_by_study": lambda: rs.delta_by_study(model, X, y, batch=batch),
         "cross_validate": lambda: rs.cross_validate(model, X, y),
-        "cross_validate, ModuloFolds": lambda: rs.cross_validate(
-            rs.KNN(3), X, y, cv=rs.ModuloFolds()
-        ),
+        "cross_validate, PairLogistic": lambda: rs.cross_validate(rs.PairLogistic(), X, y),
+        "cross_validate, PairRisk": lambda: rs.cross_validate(rs.PairRisk(), survival),
+        "cross_validate, ModuloFolds": lambda: rs.cross_validate(model, X, y, cv=rs.ModuloFolds()),
         "validate_risk": lambda: rs.validate_risk(
             made["PairRisk.fit"], survival.X[1::2], survival.y[1::2]
         ),
-        "permutation_test, n=100": lambda: rs.permutation_test(X, y, n=100),
-        "stability, n=20": lambda: rs.stability(model, X, y, n=20),
-        "compare, repeats=1": lambda: rs.compare(model, X, y, repeats=1),
-        "panel_size_curve, repeats=1": lambda: rs.panel_size_curve(
-            logistic, X, y, sizes=[4, 16], repeats=1
-        ),
-        "report, of that result": lambda: rs.report(model, X, y, cv=made["cross_validate"]),
+        "permutation_test": lambda: rs.permutation_test(X, y),
+        "stability": lambda: rs.stability(model, X, y),
+        "compare": lambda: rs.compare(model, X, y),
+        "panel_size_curve": lambda: rs.panel_size_curve(rs.PairLogistic(), X, y),
+        "report": lambda: rs.report(model, X, y),
     }
 
 
@@ -114,7 +113,7 @@ def drawing(study: rs.Study, survival: rs.Study, made: dict) -> Calls:
         plt.gcf().canvas.draw()
         plt.close()
 
-    model, found, result = made["KTSP.fit"], made["search_subsets, size=2"], made["cross_validate"]
+    model, found, result = made["KTSP.fit"], made["search_subsets"], made["cross_validate"]
     three = rs.KTSP(k=3, multiclass="hierarchy").fit(rs.simulate(30, 50, n_classes=3))
     arguments = {
         **dict.fromkeys(["pair", "pairs", "reversal", "votes"], (model, study)),
@@ -124,12 +123,12 @@ def drawing(study: rs.Study, survival: rs.Study, made: dict) -> Calls:
         "hierarchy": (three,),
         "marker": (made["marker_genes"], study),
         "frequency": (found,),
-        "calibration": (made["cross_validate, ModuloFolds"],),
-        "comparison": (made["compare, repeats=1"],),
-        "null": (made["permutation_test, n=100"],),
-        "stability": (made["stability, n=20"],),
+        "calibration": (made["cross_validate, PairLogistic"],),
+        "comparison": (made["compare"],),
+        "null": (made["permutation_test"],),
+        "stability": (made["stability"],),
         "studies": (made["delta_by_study"],),
-        "accuracy_by_panel_size": (made["panel_size_curve, repeats=1"],),
+        "accuracy_by_panel_size": (made["panel_size_curve"],),
         "kaplan_meier": (made["validate_risk"],),
     }
     return {f"plot.{name}": partial(drawn, name, *given) for name, given in arguments.items()}
@@ -150,6 +149,7 @@ def function_seconds(size: tuple[int, int], clock: Callable[[], float]) -> dict[
                 started = clock()
                 made[name] = call()
                 seconds[name] = clock() - started
+                print(f"{size} {name}: {seconds[name]:.2f}", file=sys.stderr)
     return seconds
 
 

@@ -14,6 +14,7 @@ from textwrap import fill, indent
 from typing import cast
 
 import ranksig as rs
+from .parser import little_garbage_collection
 from .terminal import show
 
 # %% ../../nbs/src/cli/demo.ipynb #ca16ea63
@@ -56,8 +57,13 @@ def _subsets() -> str:
     )
 
 # %% ../../nbs/src/cli/demo.ipynb #4fe9a8b2
+def _print_subsets() -> None:
+    with little_garbage_collection():
+        print(_subsets(), end="")
+
+
 def _start_subsets() -> Popen[str]:
-    code = "from ranksig.cli.demo import _subsets; print(_subsets(), end='')"
+    code = "from ranksig.cli.demo import _print_subsets; _print_subsets()"
     words = [sys.executable, "-P", "-c", code]  # with our own import path, and no other
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(sys.path),
