@@ -64,6 +64,21 @@ def test_compare_finds_a_real_difference():
     assert row.difference > 0 and row.p_value < 0.01
 
 
+def test_a_comparison_says_which_model_a_finding_is_about():
+    X = STUDY.X.copy()
+    X.iloc[0, X.columns.isin(np.ravel(STUDY.pairs))] = np.nan
+    models = {"pair": rs.TSP(genes=np.ravel(STUDY.pairs)), "guess": DummyClassifier()}
+    printed = " ".join(repr(rs.compare(models, X, STUDY.y, baselines=[], cv=4)).split())
+    assert f"pair: No call, which counts as wrong, for {X.index[0]}." in printed
+
+
+def test_baselines_that_are_fitted_together_equal_each_alone():
+    comparison = rs.compare([], STUDY, cv=3)
+    for name in comparison:
+        alone = rs.cross_validate(comparison[name].model, STUDY, cv=3)
+        assert_equal(comparison[name].scores.to_numpy(), alone.scores.to_numpy())
+
+
 class Slow(DummyClassifier):
     slow_to_fit = True
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import ranksig as rs
 from ranksig.core.training import survival_data
-from ranksig.evaluate.cox_baselines import lasso_weights, ridge_weights, risk_sets
+from ranksig.evaluate.cox_baselines import PenalisedCox, lasso_weights, ridge_weights, risk_sets
 
 R_SCRIPT = """
 library(survival)
@@ -136,3 +136,12 @@ def test_compare_sets_the_score_beside_penalised_cox():
     assert (table["c_index"].drop("noise") > 0.6).all()
     assert p_values["noise"] < 0.05 < p_values["ridge Cox"]
     assert "(ridge Cox, lasso Cox)" in comparison.methods and "lasso Cox" in str(comparison)
+
+
+def test_the_cox_baselines_read_counts_as_log_cpm():
+    study, rng = rs.simulate_survival(80, 100), np.random.default_rng(0)
+    depths = rng.lognormal(0, 0.5, (80, 1))
+    counts = rng.poisson(50 * depths * 2 ** (study.X - study.X.mean()))
+    log_cpm = np.log2(1e6 * counts / counts.sum(axis=1, keepdims=True) + 1)
+    risks = [PenalisedCox().fit(X[:60], study.y[:60]).predict(X[60:]) for X in (counts, log_cpm)]
+    assert_allclose(*risks, atol=1e-6)

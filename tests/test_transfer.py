@@ -36,7 +36,7 @@ def test_each_pair_gets_its_state_and_shares():
         (cohort(20, 0), "doubtful", "Every call is x"),
         (cohort().assign(a0=np.nan), "doubtful", "lacks 1 of the rule's 10 genes: a0"),
         (cohort().drop(columns=["a0", "a1", "a2"]), "fails", "no call for 20 of 20"),
-        (cohort().add_prefix("hs_"), "fails", "Its own are called hs_a0"),
+        (cohort().add_prefix("hs_"), "fails", "Its columns are called hs_a0"),
         (cohort().assign(a0=9, a1=9, a2=0, a3=0), "fails", "4 stuck"),
         (cohort().iloc[0], "cannot tell", "takes 10 samples"),
     ],
@@ -54,6 +54,18 @@ def test_a_tuned_threshold_is_checked_through_its_pairs():
     model = rs.TunedThreshold(rs.KTSP(k=5), sensitivity=0.9, positive="y", cv=2).fit(cohort(), y)
     check = rs.check_transfer(model, cohort().assign(a0=2))
     assert (check.verdict, (check.pairs["state"] == "tied").sum()) == ("passes", 1)
+
+
+def test_unclassified_samples_are_counted_apart_and_are_no_sign_of_trouble():
+    study = rs.simulate(400, 50, n_pairs=9, noise=0.6)
+    careful = rs.RejectOption(rs.KTSP(k=9)).fit(study.X[::2], study.y[::2])
+    new = study.X[1::2]
+    calls, check = pd.Series(careful.predict(new)), rs.check_transfer(careful, new)
+    assert calls.nunique() == 3
+    assert check.calls["samples"].to_dict() == calls.value_counts().to_dict()
+    assert check.findings == rs.check_transfer(careful.model_, new).findings
+    unsure = rs.check_transfer(careful, new[(calls == "unclassified").to_numpy()])
+    assert any("not sure enough" in finding for finding in unsure.findings)
 
 
 def test_one_pair_cannot_pass():

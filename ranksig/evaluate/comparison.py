@@ -6,30 +6,24 @@
 __all__ = ['Comparison', 'compare']
 
 # %% ../../nbs/src/evaluate/comparison.ipynb #be29905e
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from ..core.checks import Array, check_choice, listing
+from ..core.checks import Array, listing
 from ..core.folds import generator
-from ..core.training import GroupsLike, LabelsLike, Samples, training_data
-from .baselines import BASELINES, Baseline
+from ..core.training import GroupsLike, LabelsLike, Samples, TrainingData, training_data
+from .baselines import BASELINES, Baseline, fit_baselines
 from .cox_baselines import COX_BASELINES, PenalisedCox
-from .cross_validation import CrossValidation, classify_folds
-from ranksig.evaluate.display import (
-    Shown,
-    compared_text,
-    percent,
-    settings_of,
-    span,
-    without_blanks,
-)
+from .cross_validation import CrossValidation, classify_each, classify_folds
+from .display import percent, settings_of, span
 from .intervals import paired_test
+from .metrics import ACCURACY, BALANCED
 from .refit import blank_copy
+from .results import SameFolds, chosen_baselines
 from .risk_comparison import RiskComparison
 from .risk_validation import score_folds
 from .schemes import Folds, Scheme, make_folds
@@ -47,16 +41,11 @@ def _difference(result: CrossValidation, base: CrossValidation) -> tuple[float, 
     gains = _credit(result) - _credit(base)  # one repeat is paired with each of many
     inflation = max(result.inflation(), base.inflation()) * gains.shape[1]
     net = gains.mean(axis=1)
-    return (
-        net.sum(),
-        (net > 1e-12).sum(),
-        (net < -1e-12).sum(),
-        paired_test(gains.ravel(), inflation),
-    )
+    better, worse = (net > 1e-12).sum(), (net < -1e-12).sum()
+    return net.sum(), better, worse, paired_test(gains.ravel(), inflation)
 
-# %% ../../nbs/src/evaluate/comparison.ipynb #29675e3d
-@dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Shown):
+# %% ../../nbs/src/evaluate/comparison.ipynb #49c011dc
+class Comparison(SameFolds[CrossValidation]):
     """Cross-validations on the same folds, as `compare` returns them.
 
     `comparison[name]` is one model's `CrossValidation`, and `against(name)` tests the others
@@ -80,25 +69,14 @@ class Comparison(Shown):
     ['difference', 'better', 'worse', 'p_value']
     """
 
-    results: dict[str, CrossValidation]
-    folds: Folds
-
-    def __getitem__(self, name: str) -> CrossValidation:
-        check_choice("The model's name", name, *self.results)
-        return self.results[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.results)
+    test = "Differences were assessed by a paired sign test with inflated variance."
 
     @property
     def table(self) -> pd.DataFrame:
         "Each model's `accuracy` (`low`, `high`), `balanced_accuracy`, `auc` and number of `genes`."
-        rows = [
-            (*result.overall["accuracy":"balanced_accuracy"], result.auc, result.n_genes)
-            for result in self.results.values()
-        ]
-        columns = ["accuracy", "low", "high", "balanced_accuracy", "auc", "genes"]
-        return pd.DataFrame(rows, pd.Index(self.results, name="model"), columns)
+        columns = [*ACCURACY, "balanced_accuracy"]
+        rows = [(*each.overall[columns], each.auc, each.n_genes) for each in self.results.values()]
+        return self._table(rows, [*columns, "auc", "genes"])
 
     def against(self, name: str) -> pd.DataFrame:
         """Each other model's `difference` from the model `name`, with a two-sided `p_value`.
@@ -107,62 +85,31 @@ class Comparison(Shown):
         them. `better` and `worse` count samples, or groups. Folds that give no confidence interval
         give no p-value.
         """
-        rows = {other: _difference(result, self[name]) for other, result in self.results.items()}
-        columns = ["difference", "better", "worse", "p_value"]
-        return pd.DataFrame(rows.values(), pd.Index(rows, name="model"), columns).drop(name)
+        rows = [_difference(result, self[name]) for result in self.results.values()]
+        return self._table(rows, ["difference", "better", "worse", "p_value"]).drop(name)
 
-    @property
-    def methods(self) -> str:
-        "What was run, as sentences for a paper."
-        text = compared_text(self.results, self.folds.description)
-        if self[next(iter(self))].no_interval_reason:
-            return text
-        return f"{text} Differences were assessed by a paired sign test with inflated variance."
-
-    def parts(self) -> list[str | pd.DataFrame]:
-        findings = dict.fromkeys(fact for each in self.results.values() for fact in each.findings)
-        return [
-            f"Models on the same folds: {self.folds.description}",
-            _as_text(self),
-            " ".join(_legend(self)),
-            " ".join([*findings, self[next(iter(self))].interval_method]),
-        ]
-
-# %% ../../nbs/src/evaluate/comparison.ipynb #72a90f98
-def _as_text(comparison: Comparison) -> pd.DataFrame:
-    "The table to print. It starts with the metric that the p-values test."
-    name = next(iter(comparison))
-    metrics = pd.DataFrame({model: comparison[model].overall for model in comparison}).T
-    table, balanced = comparison.table, metrics["balanced_accuracy"].map(percent)
-    if comparison[name].within_batches:
-        intervals = map(span, metrics["balanced_low"], metrics["balanced_high"])
-        columns = {"balanced": balanced, "95% CI": [*intervals]}
-        columns["accuracy"] = table["accuracy"].map(percent)
-    else:
-        intervals = map(span, table["low"], table["high"])
-        columns = {"accuracy": table["accuracy"].map(percent), "95% CI": [*intervals]}
-        columns["balanced"] = balanced
-    shown = pd.DataFrame(columns).rename_axis(None)
-    shown["AUC"] = table["auc"].map("{:.3f}".format, na_action="ignore")
-    shown["genes"] = table["genes"].map("{:,}".format)
-    shown["p"] = comparison.against(name)["p_value"].map("{:.2g}".format, na_action="ignore")
-    return without_blanks(shown.astype(object).where(shown.notna(), ""))
-
-
-def _legend(comparison: Comparison) -> Iterator[str]:
-    name, first = next(iter(comparison.results.items()))
-    if first.within_batches:
-        yield "Balanced accuracy, AUC and p are within batches."
-        yield f"Always calling the batch's largest class has accuracy {percent(first.majority)}."
-    else:
-        yield f"Always calling the largest class gets {percent(first.majority)}."
-    yield "Genes are those of the median fold."
-    if comparison.against(name)["p_value"].notna().any():
-        yield f"p is a paired test against {name}, not corrected for the number of models."
-    folds = len(comparison.folds.splits)
-    if slow := [model for model in comparison if len(comparison[model].folds.splits) < folds]:
-        yield f"To save time, only the first repeat was run for {listing(slow)}."
-    yield "The best of several estimates is optimistic for the model that is picked by it."
+    def _metrics_text(self) -> tuple[pd.DataFrame, str]:
+        "The table starts with the metric that the p-values test."
+        metrics, majority = (
+            {"accuracy": ACCURACY, "balanced": BALANCED},
+            percent(self.first.majority),
+        )
+        tested, other = "accuracy", "balanced"
+        chance = f"Always calling the largest class gets {majority}."
+        if self.first.within_batches:
+            tested, other = other, tested
+            chance = (
+                "Balanced accuracy, AUC and p are within batches. Always calling the batch's "
+                f"largest class has accuracy {majority}."
+            )
+        rows = []
+        for result in self.results.values():
+            overall, auc = result.overall, "" if np.isnan(result.auc) else f"{result.auc:.3f}"
+            estimate, low, high = overall[metrics[tested]]
+            rows.append(
+                (percent(estimate), span(low, high), percent(overall[metrics[other][0]]), auc)
+            )
+        return self._table(rows, [tested, "95% CI", other, "AUC"]), chance
 
 # %% ../../nbs/src/evaluate/comparison.ipynb #f4a23dd3
 def _name_of(model: Any) -> str:
@@ -182,10 +129,7 @@ def _unfitted(
         listed = models if isinstance(models, list | tuple) else [models]
         named = [(_name_of(blank_copy(model, None)), model) for model in listed]
     offered, baseline = (COX_BASELINES, PenalisedCox) if survival else (BASELINES, Baseline)
-    if not isinstance(baselines, list | tuple):
-        baselines = offered if baselines is True else [baselines] if baselines else []
-    for name in baselines:
-        check_choice("A baseline", name, *offered)
+    for name in chosen_baselines(baselines, offered):
         named.append((name, baseline(name, random_state=seed or 0)))
     names = pd.Index([name for name, _ in named])
     if names.empty:
@@ -196,6 +140,25 @@ def _unfitted(
             "each a different name."
         )
     return {name: blank_copy(model, seed) for name, model in named}
+
+
+def _classify_all(
+    models: dict[str, BaseEstimator], data: TrainingData, folds: dict[str, Folds], full: Folds
+) -> dict[str, CrossValidation]:
+    "The baselines that run the `full` folds are fitted together, and the other models alone."
+    together = {
+        name: model
+        for name, model in models.items()
+        if type(model) is Baseline and len(folds[name].splits) == len(full.splits)
+    }
+    alone = (name for name in models if name not in together)
+    results = {name: classify_folds(models[name], data, folds[name], name) for name in alone}
+    if baselines := list(together.values()):
+        fitted = fit_baselines(baselines, data, full.trains)
+        results |= zip(
+            together, classify_each(baselines, fitted, data, full, "Baselines"), strict=True
+        )
+    return {name: results[name] for name in models}
 
 # %% ../../nbs/src/evaluate/comparison.ipynb #e2f46a1e
 def compare(
@@ -247,7 +210,7 @@ def compare(
     else:
         folds = dict.fromkeys(unfitted, make_folds(data, cv, repeats, seed))
     longest = max(folds.values(), key=lambda each: len(each.splits))
-    runs = {name: (unfitted[name], data, folds[name], name) for name in unfitted}
     if data.follow_up:
-        return RiskComparison({name: score_folds(*run) for name, run in runs.items()}, longest)
-    return Comparison({name: classify_folds(*run) for name, run in runs.items()}, longest)
+        scored = {name: score_folds(unfitted[name], data, folds[name], name) for name in unfitted}
+        return RiskComparison(scored, longest)
+    return Comparison(_classify_all(unfitted, data, folds, longest), longest)

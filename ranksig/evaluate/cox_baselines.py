@@ -8,17 +8,20 @@ __all__ = ['COX_BASELINES', 'MOST_SAMPLES', 'risk_sets', 'ridge_weights', 'lasso
 # %% ../../nbs/src/evaluate/cox_baselines.ipynb #74aba5c5
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lasso_path
 
 from ..core.checks import Array, check_choice
 from ..core.folds import generator, stratified_folds
 from ..core.follow_up import FollowUp, concordance
 from ..core.parallel import check_interrupt
 from ..core.risk import RiskModel
-from ..core.training import TrainingData
+from ..core.table import Table
+from ..core.training import Samples, TrainingData
+from .baselines import penalised_weights
+from .preprocessing import Standardised
 
 COX_BASELINES = ("ridge Cox", "lasso Cox")
 MOST_SAMPLES = 3000  # the solvers hold samples × samples
@@ -60,9 +63,9 @@ def _lasso(values: Array, event: Array, at_risk: Array, penalty: float, weights:
         root = np.sqrt(expected)
         centred = np.asfortranarray(root[:, None] * (values - expected @ values / expected.sum()))
         target = centred @ weights + (event - expected) / root
-        options = {"coef_init": weights.copy(), "precompute": False, "check_input": False}
+        options = {"coef_init": weights.copy(), "l1_ratio": 1, "tol": 1e-4, "max_iter": 1000}
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            weights = lasso_path(centred, target, alphas=[penalty / len(root)], **options)[1][:, 0]
+            weights = penalised_weights(centred, target, [penalty / len(root)], **options)[:, 0]
         if abs(values @ weights - scores).max() < 3e-3:
             break
     return weights
@@ -88,7 +91,6 @@ def lasso_weights(values: Array, event: Array, at_risk: Array, penalties: Array)
 class PenalisedCox(RiskModel):
     "The baseline `name`, one of `COX_BASELINES`. A missing value counts as the gene's mean."
 
-    saved_attributes = ("center_", "weights_", "cutoff_")
     slow_to_fit = True
 
     def __init__(self, name: str = "ridge Cox", *, random_state: int | None = 0) -> None:
@@ -101,10 +103,8 @@ class PenalisedCox(RiskModel):
             raise ValueError(
                 f"The Cox baselines take up to {MOST_SAMPLES:,} samples. Pass baselines=False."
             )
-        measured = np.ma.masked_invalid(table.values.astype(float))
-        center, spread = measured.mean(axis=0).filled(0), measured.std(axis=0).filled(0)
-        spread[spread < 1e-12] = np.inf
-        values, at_risk = (measured.filled(center) - center) / spread, risk_sets(follow_up, batches)
+        genes, at_risk = Standardised.of(table), risk_sets(follow_up, batches)
+        values = genes.values
         if self.name == "ridge Cox":
             path, penalties = ridge_weights, values.shape[1] * np.geomspace(30, 0.03, 7)
         else:
@@ -118,10 +118,15 @@ class PenalisedCox(RiskModel):
             for at, weights in enumerate(path(values[train], event[train], inner_sets, scaled)):
                 concordant[at] += concordance(values[test] @ weights, *design)[0].sum()
         *_, weights = path(values, event, at_risk, penalties[: concordant.argmax() + 1])
-        columns = np.flatnonzero(weights) if weights.any() else np.array([0])
-        self.remember(table, None, columns)
-        self.center_, self.weights_ = center[columns], (weights / spread)[columns]
+        used = np.flatnonzero(weights) if weights.any() else np.array([0])
+        self.remember(table, None, genes.columns[used])
+        self.transform_, self.center_ = genes.transform, genes.center[used]
+        self.weights_ = (weights / genes.spread)[used]
         self.cutoff_ = float(np.median(values @ weights))
+
+    def gene_table(self, X: Samples) -> Table:
+        table = super().gene_table(X)
+        return replace(table, values=self.transform_.apply(table.values, X))
 
     def risk_of(self, values: Array) -> Array:
         risk = np.nan_to_num(values - self.center_) @ self.weights_

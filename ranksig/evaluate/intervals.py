@@ -33,8 +33,12 @@ UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 def wilson(share: float, n: float) -> Estimate:
     "A `share` of `n` independent samples."
     middle = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    reach = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    low, high = np.clip([middle - reach, middle + reach], [0, share], [share, 1]).round(15).tolist()
+    half_width = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    low, high = (
+        np.clip([middle - half_width, middle + half_width], [0, share], [share, 1])
+        .round(15)
+        .tolist()
+    )
     return Estimate(share, low, high)
 
 # %% ../../nbs/src/evaluate/intervals.ipynb #2ab7b113
@@ -96,7 +100,7 @@ def area_under_curve(
     if np.isnan(auc + inflation):
         return Estimate(auc, np.nan, np.nan)
     calls_per_sample = max(
-        side.sum() / effective_size(weights[side], groups[side]) for side in (positive, ~positive)
+        rows.sum() / effective_size(weights[rows], groups[rows]) for rows in (positive, ~positive)
     )
     true = np.linspace(0, 1, 10_001)
     class_size = np.average((positives + negatives) / 2, weights=pairs)
@@ -108,8 +112,8 @@ def area_under_curve(
 
 def paired_samples(positive: Array, strata: Array, groups: Array) -> Array:
     "Which calls share their stratum with a call of the other class and of another group."
-    related, sides = crossed(strata, groups), (positive, ~positive)
-    partners = [np.bincount(strata, s)[strata] - np.bincount(related, s)[related] for s in sides]
+    related, classes = crossed(strata, groups), (positive, ~positive)
+    partners = [np.bincount(strata, c)[strata] - np.bincount(related, c)[related] for c in classes]
     return np.where(positive, partners[1], partners[0]) > 0
 
 # %% ../../nbs/src/evaluate/intervals.ipynb #bc6b5d4b

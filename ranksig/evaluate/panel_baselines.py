@@ -11,16 +11,22 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression, enet_path
+from sklearn.linear_model import LogisticRegression
 
 from ..core.checks import Array, check_choice, check_count
 from ..core.parallel import spread
 from ..core.training import TrainingData
-from .baselines import SCREENED_GENES, Baseline, Standardised, codes_in_tie_order
+from ranksig.evaluate.baselines import (
+    Baseline,
+    candidate_genes,
+    codes_in_tie_order,
+    penalised_weights,
+    standardised,
+)
 
 # %% ../../nbs/src/evaluate/panel_baselines.ipynb #00d1ecf8
 def _linear_svm() -> Any:
-    from sklearn.svm import SVC
+    from sklearn.svm import SVC  # slow to import
 
     return SVC(kernel="linear")
 
@@ -29,27 +35,25 @@ def _svm_panels(values: Array, codes: Array, sizes: Sequence[int]) -> list[Array
     order, count = np.arange(values.shape[1]), values.shape[1]
     while count > min(sizes):
         kept = np.sort(order[:count])
-        worth = (_linear_svm().fit(values[:, kept], codes).coef_ ** 2).sum(axis=0)
-        order[:count] = kept[np.argsort(-worth, kind="stable")]
+        importance = (_linear_svm().fit(values[:, kept], codes).coef_ ** 2).sum(axis=0)
+        order[:count] = kept[np.argsort(-importance, kind="stable")]
         count = max(200, count // 2) if count > 200 else count * 9 // 10
     return [order[:size] for size in sizes]
 
 
 def _elastic_net_panels(values: Array, codes: Array, sizes: Sequence[int]) -> list[Array]:
-    truth = np.eye(codes.max() + 1)[codes]
-    targets = np.asfortranarray((truth - truth.mean(axis=0)) / truth.std(axis=0))
-    pull = np.linalg.norm(values.T @ targets, axis=1) / len(codes)
-    genes = np.argsort(-pull, kind="stable")[:SCREENED_GENES]
-    screened, weights = np.asfortranarray(values[:, genes]), None
-    options = {"precompute": False, "check_input": False, "tol": 1e-3, "max_iter": 10_000}
+    indicators = np.eye(codes.max() + 1)[codes]
+    targets = np.asfortranarray((indicators - indicators.mean(axis=0)) / indicators.std(axis=0))
+    correlation = np.linalg.norm(values.T @ targets, axis=1) / len(codes)
+    genes, weights = candidate_genes(correlation), None
+    candidates = values[:, genes]
     panels: dict[int, Array] = {}
-    # Half of the penalty is the lasso's, so the first gene enters at twice its pull.
-    for penalty in (2 * pull.max() + 1e-9) * 0.8 ** np.arange(1, 21):
-        weights = enet_path(screened, targets, alphas=[penalty], coef_init=weights, **options)[1]
-        weights = weights[..., 0]
-        worth = np.linalg.norm(weights, axis=0)
-        order = genes[np.argsort(-worth, kind="stable")]
-        panels = {size: order[:size] for size in sizes if size <= np.count_nonzero(worth)} | panels
+    # Half of the penalty is the lasso's, so the first gene enters at twice its correlation.
+    for penalty in (2 * correlation.max() + 1e-9) * 0.8 ** np.arange(1, 21):
+        weights = penalised_weights(candidates, targets, [penalty], coef_init=weights)[..., 0]
+        importance = np.linalg.norm(weights, axis=0)
+        order, entered = genes[np.argsort(-importance, kind="stable")], np.count_nonzero(importance)
+        panels = {size: order[:size] for size in sizes if size <= entered} | panels
         if max(sizes) in panels:
             break
     return [panels.get(size, order[:size]) for size in sizes]
@@ -74,7 +78,7 @@ class PanelBaseline(Baseline):
         check_choice("A baseline", self.name, *PANEL_BASELINES)
         for model in models:
             check_count("max_genes", model.max_genes)
-        (select, classifier), genes = _METHODS[self.name], Standardised.of(data)
+        (select, classifier), genes = _METHODS[self.name], standardised(data)
         if self.genes is not None:
             genes = genes.only(np.isin(genes.columns, data.table.positions(self.genes)))
         sizes = [model.max_genes for model in models]
@@ -86,6 +90,9 @@ class PanelBaseline(Baseline):
 
     def learn(self, data: TrainingData) -> None:
         self._learn_each([self], data)
+
+    def fit_folds(self, data: TrainingData, trains: Sequence[Array]) -> Iterator[Self]:
+        return (fitted for [fitted] in self.fit_panel_sizes(data, trains, [self.max_genes]))
 
     def fit_panel_sizes(
         self, data: TrainingData, trains: Sequence[Array], sizes: Sequence[int]

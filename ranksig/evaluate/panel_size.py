@@ -6,31 +6,29 @@
 __all__ = ['USUAL_SIZES', 'MOST_SIZES', 'PanelSizeCurve', 'panel_size_curve']
 
 # %% ../../nbs/src/evaluate/panel_size.ipynb #fde85927
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
-from ..core.checks import Array, check_choice, check_count
-from ..core.parallel import progress
+from ..core.checks import check_count
 from ..core.training import GroupsLike, LabelsLike, Samples, TrainingData, training_data
 from .comparison import Comparison
-from .cross_validation import CrossValidation, classify_folds
-from .display import Shown, percent, span, without_blanks
+from .cross_validation import CrossValidation, classify_each
+from .display import percent, span, without_blanks
+from .metrics import ACCURACY, BALANCED
 from .panel_baselines import PANEL_BASELINES, PanelBaseline
 from .refit import blank_copy
-from .schemes import Folds, Scheme, make_folds
+from .results import Results, chosen_baselines, joint_findings
+from .schemes import Scheme, make_folds
 from ..pairs.panel import fewest_genes
 
 USUAL_SIZES = (4, 8, 12, 24, 48)
 MOST_SIZES = 30
 
 # %% ../../nbs/src/evaluate/panel_size.ipynb #1c809c43
-@dataclass(frozen=True, repr=False, eq=False)
-class PanelSizeCurve(Shown):
+class PanelSizeCurve(Results[int, Comparison]):
     """Cross-validations at several panel sizes, as `panel_size_curve` returns them.
 
     `curve[24]` is the `Comparison` of the models at 24 genes, with its paired tests, and
@@ -54,40 +52,35 @@ class PanelSizeCurve(Shown):
     ['SVM-RFE', 'elastic net']
     """
 
-    comparisons: dict[int, Comparison]
-    folds: Folds
+    key_name = "The panel size"
 
-    def __getitem__(self, size: int) -> Comparison:
-        check_choice("The panel size", size, *self.comparisons)
-        return self.comparisons[size]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self.comparisons)
+    @property
+    def comparisons(self) -> dict[int, Comparison]:
+        return self.results
 
     @property
     def first(self) -> CrossValidation:
         "The model's result at the smallest size."
-        return next(iter(self[min(self)].results.values()))
+        return self[min(self)].first
 
     @property
     def table(self) -> pd.DataFrame:
         "Each model's metrics and confidence limits at each size."
-        shares = ["accuracy", "low", "high", "balanced_accuracy", "balanced_low", "balanced_high"]
+        shares = [*ACCURACY, *BALANCED]
         results = {(name, size): self[size][name] for name in self[min(self)] for size in self}
         rows = [(*each.overall[shares], each.auc, each.n_genes) for each in results.values()]
         index = pd.MultiIndex.from_tuples(results, names=["model", "max_genes"])
         return pd.DataFrame(rows, index, [*shares, "auc", "genes"])
 
     def parts(self) -> list[str | pd.DataFrame]:
-        what, columns = "accuracy", ["accuracy", "low", "high"]
+        what, columns = "accuracy", ACCURACY
         if self.first.within_batches:
-            what = "balanced accuracy within batches"
-            columns = ["balanced_accuracy", "balanced_low", "balanced_high"]
+            what, columns = "balanced accuracy within batches", BALANCED
         table, (name, *baselines) = self.table[columns], self[min(self)]
         estimate, low, high = (table[column] for column in columns)
         shown = {name: estimate[name].map(percent), "95% CI": [*map(span, low[name], high[name])]}
         shown |= {baseline: estimate[baseline].map(percent) for baseline in baselines}
-        findings = dict.fromkeys(fact for size in self for fact in self[size][name].findings)
+        findings = joint_findings({f"{size} genes": self[size][name].findings for size in self})
         notes = [*findings, "The genes were selected within each fold."]
         if baselines:
             notes.append("A baseline needs new samples to be normalised as these were.")
@@ -99,29 +92,6 @@ class PanelSizeCurve(Shown):
         ]
 
 # %% ../../nbs/src/evaluate/panel_size.ipynb #423fbbec
-@dataclass
-class _AlreadyFitted:
-    "Hands `classify_folds` the models of its folds."
-
-    models: Sequence[Any]
-
-    def fit_folds(self, data: TrainingData, trains: Sequence[Array]) -> Iterator[Any]:
-        return iter(self.models)
-
-
-def _at_each_size(
-    model: Any, name: str, data: TrainingData, folds: Folds, sizes: list[int]
-) -> Iterator[CrossValidation]:
-    by_fold = []
-    with progress(name, len(folds.splits)) as bar:
-        for fitted in model.fit_panel_sizes(data, [train for train, _ in folds.splits], sizes):
-            by_fold.append(fitted)
-            bar.update()
-    for size, models in zip(sizes, zip(*by_fold, strict=True), strict=True):
-        result = classify_folds(_AlreadyFitted(models), data, folds, name)
-        yield replace(result, model=clone(model).set_params(max_genes=size))
-
-
 def _checked_sizes(sizes: Iterable[int] | None, data: TrainingData) -> list[int]:
     if sizes is None:
         fewest = fewest_genes(len(data.labels.classes))
@@ -191,16 +161,16 @@ def panel_size_curve(
             f"This curve is drawn for rs.PairLogistic(). For a {type(model).__name__}, give "
             "rs.compare one model for each size."
         )
-    if not isinstance(baselines, list | tuple):
-        baselines = PANEL_BASELINES if baselines is True else [str(baselines)] if baselines else []
-    for name in baselines:
-        check_choice("A baseline", name, *PANEL_BASELINES)
+    for name in chosen_baselines(baselines, PANEL_BASELINES):
         models[name] = PanelBaseline(name, genes=model.get_params().get("genes"))
     data = training_data(X, y, groups, batch)
     sizes, folds = _checked_sizes(sizes, data), make_folds(data, cv, repeats, random_state, model)
-    curves = {name: [*_at_each_size(models[name], name, data, folds, sizes)] for name in models}
-    comparisons = {
-        size: Comparison({name: curve[at] for name, curve in curves.items()}, folds)
-        for at, size in enumerate(sizes)
-    }
+    comparisons = {size: Comparison({}, folds) for size in sizes}
+    for name, each in models.items():
+        sized = [clone(each).set_params(max_genes=size) for size in sizes]
+        fitted = each.fit_panel_sizes(data, folds.trains, sizes)
+        for size, result in zip(
+            sizes, classify_each(sized, fitted, data, folds, name), strict=True
+        ):
+            comparisons[size].results[name] = result
     return PanelSizeCurve(comparisons, folds)

@@ -8,50 +8,30 @@ __all__ = ['lowest_threshold', 'RejectOption']
 # %% ../../nbs/src/evaluate/reject.ipynb #fd6ab728
 import math
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from ..core.checks import Array, RanksigWarning
 from ..core.labels import Labels
-from ..core.model import NO_CALL, UNCLASSIFIED, Calls
+from ..core.model import UNCLASSIFIED, Calls
 from ..core.recipe import Recipe, add_rejection
 from ..core.record import Rule, float_array, require
-from ..core.table import Table
 from ..core.threshold import DIGITS
 from ..core.training import Samples, TrainingData
-from ranksig.evaluate.confidence import (
-    best_guess,
-    calls_by_threshold,
-    confidence_of,
-    probabilities_of,
-)
+from .confidence import best_guess, calls_by_threshold, confidence_of
 from .display import settings_of
-from .refit import calls_of
-from .wrapper import InnerFoldWrapper
+from .wrapper import InnerCalls, InnerFoldWrapper
 
 # %% ../../nbs/src/evaluate/reject.ipynb #bb180344
 def lowest_threshold(table: pd.DataFrame, max_error: float) -> float:
     "The lowest threshold of `calls_by_threshold` that keeps to `max_error`; infinite if none does."
     kept = table["wrong"] + 1 <= max_error * (table["called"] + 1) + 1e-9
     return float(min(table["threshold"][kept], default=np.inf))
-
-
-def _calls_with_confidence(model: Any, table: Table) -> tuple[Calls, Array]:
-    "A fitted model's calls and their confidence. `table` is as its `decide` or `predict` takes it."
-    if hasattr(model, "decide"):
-        calls = model.decide(table.values)
-        probabilities = model.probabilities(table.values)
-    else:
-        calls = calls_of(model, table, model.classes_)
-        probabilities = probabilities_of(model, table, model.classes_)
-    return calls, confidence_of(calls, probabilities)
 
 # %% ../../nbs/src/evaluate/reject.ipynb #d934e817
 class RejectOption(InnerFoldWrapper):
@@ -129,28 +109,12 @@ class RejectOption(InnerFoldWrapper):
     def learn(self, data: TrainingData) -> None:
         super().learn(data)
         if np.isinf(self.threshold_):
-            warnings.warn(self._why_no_calls(), RanksigWarning, stacklevel=3)
+            warnings.warn(_why_no_calls(self), RanksigWarning, stacklevel=3)
 
-    def _why_no_calls(self) -> str:
-        return (
-            f"Every sample is {self.unclassified}: in the inner folds, not even the surest calls "
-            f"were shown to keep to an error of {100 * self.settings_['max_error']:g}%. Raise "
-            "max_error, or add samples."
-        )
-
-    def learn_from_models(
-        self, models: Sequence[Any], data: TrainingData, tests: Sequence[Array]
-    ) -> None:
-        held_out = []
-        for model, test in zip(models, tests, strict=True):
-            table, groups = data.table.rows(test), data.group_codes[test]
-            table = model.gene_table(table) if hasattr(model, "decide") else table
-            calls, confidence = _calls_with_confidence(model, table)
-            correct = (
-                model.classes_[best_guess(calls)] == data.labels.classes[data.labels.codes[test]]
-            )
-            held_out.append((confidence, correct, 1 / np.bincount(groups)[groups]))
-        confidence, correct, weights = map(np.concatenate, zip(*held_out, strict=True))
+    def learn_from_folds(self, held_out: InnerCalls) -> None:
+        calls, probabilities, true_codes, groups = held_out
+        confidence, correct = confidence_of(calls, probabilities), best_guess(calls) == true_codes
+        weights = 1 / np.bincount(groups)[groups]
         if (count := round(weights.sum())) < (needed := math.ceil(1 / self.max_error - 1 - 1e-9)):
             raise ValueError(
                 f"An error of {100 * self.max_error:g}% cannot be shown with {count} training "
@@ -162,28 +126,13 @@ class RejectOption(InnerFoldWrapper):
         error = np.average(~correct, weights=called) if called.any() else 0
         self.reached_ = [float(called.sum() / weights.sum()), float(error)]
 
-    def _confidence(self, values: Array, calls: Calls) -> Array:
-        return confidence_of(calls, self.probabilities(values))
-
     def decide(self, values: Array) -> Calls:
-        calls = self.wrapped_calls(values)
-        unsure = (calls.codes != NO_CALL) & (self._confidence(values, calls) < self.threshold_)
-        return Calls(
-            np.where(unsure, UNCLASSIFIED, calls.codes), calls.scores, calls.undecided & ~unsure
-        )
+        codes, scores, undecided = calls = self.wrapped_calls(values)
+        unsure = confidence_of(calls, self.probabilities(values)) < self.threshold_
+        return Calls(np.where(unsure, UNCLASSIFIED, codes), scores, undecided & ~unsure)
 
     def probabilities(self, values: Array) -> Array | None:
-        if hasattr(self.model_, "decide"):
-            return self.model_.probabilities(values)
-        found, known = (
-            np.full((len(values), len(self.classes_)), np.nan),
-            ~np.isnan(values).all(axis=1),
-        )
-        if known.any():
-            found[known] = probabilities_of(
-                self.model_, self.laid_out(values[known]), self.classes_
-            )
-        return found
+        return self.wrapped_probabilities(values)
 
     @available_if(lambda self: hasattr(getattr(self, "model_", self.model), "predict_proba"))
     def predict_proba(self, X: Samples) -> Array:
@@ -193,22 +142,18 @@ class RejectOption(InnerFoldWrapper):
             return self.model_.predict_proba(X)
         return np.asarray(self.probabilities(table.values))
 
-    def _with_rejections(self, X: Samples, account: str) -> pd.DataFrame:
-        "The wrapped model's `account` of each sample, with this one's call, status and confidence."
+    def _summary(self, X: Samples) -> pd.DataFrame:
         table = self.gene_table(X)
         calls = self._calls_of_table(table)
         names = np.fromiter([*self.classes_.tolist(), self.unclassified, None], object)
         summary = pd.DataFrame({"call": names[calls.codes], "status": calls.status}, table.samples)
-        summary = self.with_atypical(summary, X).assign(
-            best_guess=names[best_guess(calls)], confidence=self._confidence(table.values, calls)
+        return self.with_atypical(summary, X).assign(
+            best_guess=names[best_guess(calls)],
+            confidence=confidence_of(calls, self.probabilities(table.values)),
         )
-        if not hasattr(self.model_, account):
-            return summary
-        details = getattr(self.model_, account)(X).drop(columns=summary.columns, errors="ignore")
-        return pd.concat([summary, details], axis=1)
 
     def call_table(self, X: Samples) -> pd.DataFrame:
-        return self._with_rejections(X, "call_table")
+        return self.with_details(self._summary(X), X, "call_table")
 
     def explain(self, X: Samples) -> pd.DataFrame:
         """Show each sample's call with its evidence.
@@ -231,71 +176,79 @@ class RejectOption(InnerFoldWrapper):
         >>> careful.explain(golub).columns[:5].tolist()
         ['call', 'status', 'atypical', 'best_guess', 'confidence']
         """
-        return self._with_rejections(X, "explain")
-
-    def _measure(self) -> str:
-        if hasattr(self.model_, "predict_proba"):
-            return "the probability of the call"
-        return "the lead of the call's score over the next class's"
-
-    def _declines_none(self) -> bool:
-        "Is the threshold at or below the least confidence that a call can have?"
-        if not hasattr(self.model_, "decide"):  # another library's call need not be the likeliest
-            return False
-        if hasattr(self.model_, "predict_proba"):
-            return self.threshold_ <= 1 / len(self.classes_)
-        return len(self.classes_) == 2 and self.threshold_ <= 0
+        return self.with_details(self._summary(X), X, "explain")
 
     def describe(self) -> str:
         "The wrapped rule in words, and when it is overruled."
-        rule = (
-            self.model_.describe()
-            if hasattr(self.model_, "describe")
-            else f"Call by {settings_of(self.model_)}."
-        )
-        if np.isinf(self.threshold_):
-            overrule = f"{self._why_no_calls()}\nThis is the rule that is overruled:"
-        elif self._declines_none():
-            overrule = (
-                f"No sample is declined: in the inner folds, only {self.reached_[1]:.1%} of all "
-                "the calls were wrong."
-            )
-        else:
-            share, error = self.reached_
-            overrule = (
-                f"Call {self.unclassified} if, by the rule below, {self._measure()} is under "
-                f"{self.threshold_:.8g}.\nIn the inner folds that chose this threshold, "
-                f"{share:.0%} of the samples were called, and {error:.1%} of the calls were wrong."
-            )
-        return f"{overrule}\n{rule}"
+        if hasattr(self.model_, "describe"):
+            return f"{_when_declined(self)}\n{self.model_.describe()}"
+        return f"{_when_declined(self)}\nCall by {settings_of(self.model_)}."
 
     def methods_text(self, batched: bool = False) -> str:
-        aim = f"{100 * self.settings_['max_error']:g}%"
-        chosen = "no threshold qualified" if np.isinf(self.threshold_) else f"{self.threshold_:.3g}"
-        if self._declines_none():
-            chosen = "every call met it, so no sample is declined"
-        return (
-            f"{super().methods_text(batched)} A sample was left unclassified if {self._measure()} "
-            "was below a threshold. That was chosen by stratified cross-validation of the training "
-            f"samples (up to {self.settings_['cv']} folds), as the lowest at which the error among "
-            f"the calls, with one wrong call added, was at most {aim} ({chosen})."
-        )
+        return f"{super().methods_text(batched)} {_methods(self)}"
 
     def recipe(self) -> Recipe:
-        recipe = getattr(self.model_, "recipe", super().recipe)()
+        recipe = super().recipe()
         add_rejection(recipe, self.threshold_, self.unclassified, DIGITS)
         return recipe
 
     def read_record(self, rule: Rule) -> None:
         require(hasattr(self, "model_"), "it lacks its inner rule")
-        threshold = self.threshold_
-        require(
-            isinstance(threshold, Real) and not math.isnan(threshold), "its threshold is no number"
-        )
+        is_number = isinstance(self.threshold_, Real) and not math.isnan(self.threshold_)
+        require(is_number, "its threshold is no number")
         self.reached_ = float_array(self.reached_, (2,), "reached_").tolist()
         self.check_settings(Labels(self.classes_, np.arange(len(self.classes_))))
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True  # an unclassified sample counts as wrong
-        return tags
+# %% ../../nbs/src/evaluate/reject.ipynb #ce265ae5
+def _aim(model: RejectOption) -> str:
+    return f"{100 * model.settings_['max_error']:g}%"
+
+
+def _measure(model: RejectOption) -> str:
+    if hasattr(model, "predict_proba"):
+        return "the probability of the call"
+    return "the lead of the call's score over the next class's"
+
+
+def _declines_none(model: RejectOption) -> bool:
+    "Is the threshold at or below the least confidence that a call can have?"
+    if not hasattr(model.model_, "decide"):  # another library's call need not be the likeliest
+        return False
+    if hasattr(model, "predict_proba"):
+        return model.threshold_ <= 1 / len(model.classes_)
+    return len(model.classes_) == 2 and model.threshold_ <= 0
+
+
+def _why_no_calls(model: RejectOption) -> str:
+    return (
+        f"Every sample is {model.unclassified}: in the inner folds, not even the surest calls were "
+        f"shown to keep to an error of {_aim(model)}. Raise max_error, or add samples."
+    )
+
+
+def _when_declined(model: RejectOption) -> str:
+    share, error = model.reached_
+    if np.isinf(model.threshold_):
+        return f"{_why_no_calls(model)}\nThis is the rule that is overruled:"
+    if _declines_none(model):
+        return (
+            f"No sample is declined: in the inner folds, only {error:.1%} of all the calls were "
+            "wrong."
+        )
+    return (
+        f"Call {model.unclassified} if, by the rule below, {_measure(model)} is under "
+        f"{model.threshold_:.8g}.\nIn the inner folds that chose this threshold, {share:.0%} of "
+        f"the samples were called, and {error:.1%} of the calls were wrong."
+    )
+
+
+def _methods(model: RejectOption) -> str:
+    chosen = "no threshold qualified" if np.isinf(model.threshold_) else f"{model.threshold_:.3g}"
+    if _declines_none(model):
+        chosen = "every call met it, so no sample is declined"
+    return (
+        f"A sample was left unclassified if {_measure(model)} was below a threshold. That was "
+        "chosen by stratified cross-validation of the training samples (up to "
+        f"{model.settings_['cv']} folds), as the lowest at which the error among the calls, with "
+        f"one wrong call added, was at most {_aim(model)} ({chosen})."
+    )

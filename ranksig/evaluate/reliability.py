@@ -5,30 +5,24 @@
 # %% auto #0
 __all__ = ['Reliability']
 
-# %% ../../nbs/src/evaluate/reliability.ipynb #2d83e55a
-from dataclasses import dataclass, field
-
+# %% ../../nbs/src/evaluate/reliability.ipynb #70a0efd4
 import numpy as np
 import pandas as pd
 
-from ..core.checks import Array, check_count
+from ..core.checks import check_count
 from .confidence import best_guess, calls_by_threshold, confidence_of
-from .intervals import Estimate, share_of
-from .metrics import Metrics
+from .intervals import share_of
+from .metrics import ACCURACY, Metrics
 
-# %% ../../nbs/src/evaluate/reliability.ipynb #c7c568de
-@dataclass(frozen=True, repr=False, eq=False)
+# %% ../../nbs/src/evaluate/reliability.ipynb #4b9df69d
 class Reliability(Metrics):
     "The metrics, and how far the model's confidence in its held-out calls was justified."
-
-    class_probabilities: Array = field(kw_only=True)  # predictions × classes; NaN without any
 
     @property
     def probabilities(self) -> pd.DataFrame:
         "Each class's probability, in the rows of `predictions`; NaN where the model gave none."
-        return pd.DataFrame(
-            self.class_probabilities, self.samples[self.rows], self.classes, copy=True
-        )
+        samples = self.samples[self.rows]
+        return pd.DataFrame(self.class_probabilities, samples, self.classes, copy=True)
 
     @property
     def has_probabilities(self) -> bool:
@@ -81,9 +75,5 @@ class Reliability(Metrics):
         for part in np.unique(parts[~np.isnan(parts)]):
             among, weights = parts == part, self.weights * (parts == part)
             accuracy = share_of(correct, weights, self.group_codes, self.inflation(among))
-            rows.append(
-                (weights.sum(), np.average(stated[among], weights=weights[among]), *accuracy)
-            )
-        return pd.DataFrame(
-            rows, columns=["samples", "probability", "accuracy", *Estimate._fields[1:]]
-        )
+            rows.append((weights.sum(), stated[among] @ weights[among] / weights.sum(), *accuracy))
+        return pd.DataFrame(rows, columns=["samples", "probability", *ACCURACY])

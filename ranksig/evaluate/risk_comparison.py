@@ -5,22 +5,15 @@
 # %% auto #0
 __all__ = ['RiskComparison']
 
-# %% ../../nbs/src/evaluate/risk_comparison.ipynb #ef80e91a
-from collections.abc import Iterator
-from dataclasses import dataclass
-
+# %% ../../nbs/src/evaluate/risk_comparison.ipynb #6bfb1ddf
 import pandas as pd
 
-from ..core.checks import check_choice, listing
-from ..core.wording import sentences
-from .display import Shown, compared_text, span, without_blanks
+from .display import span
+from .results import SameFolds
 from .risk_validation import RiskValidation
-from .schemes import Folds
-from .survival_tests import p_text
 
-# %% ../../nbs/src/evaluate/risk_comparison.ipynb #531505e4
-@dataclass(frozen=True, repr=False, eq=False)
-class RiskComparison(Shown):
+# %% ../../nbs/src/evaluate/risk_comparison.ipynb #66e0e62e
+class RiskComparison(SameFolds[RiskValidation]):
     """Risk scores on the same folds, as `compare` returns them for survival data.
 
     `comparison[name]` is one model's `RiskValidation`, and `against(name)` tests the others
@@ -44,53 +37,19 @@ class RiskComparison(Shown):
     {'pairs': 40, 'ridge Cox': 100}
     """
 
-    results: dict[str, RiskValidation]
-    folds: Folds
-
-    def __getitem__(self, name: str) -> RiskValidation:
-        check_choice("The model's name", name, *self.results)
-        return self.results[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.results)
+    test = "Differences in C were assessed by a paired jackknife test."
 
     @property
     def table(self) -> pd.DataFrame:
         rows = [(*result.estimate, result.n_genes) for result in self.results.values()]
-        columns = ["c_index", "low", "high", "genes"]
-        return pd.DataFrame(rows, pd.Index(self.results, name="model"), columns)
+        return self._table(rows, ["c_index", "low", "high", "genes"])
 
     def against(self, name: str) -> pd.DataFrame:
         "Each other model's `difference` in C from the model `name`, with a two-sided `p_value`."
         rows = [result.difference(self[name]) for result in self.results.values()]
-        models = pd.Index(self.results, name="model")
-        return pd.DataFrame(rows, models, ["difference", "p_value"]).drop(name)
+        return self._table(rows, ["difference", "p_value"]).drop(name)
 
-    @property
-    def methods(self) -> str:
-        text = compared_text(self.results, self.folds.description)
-        if self[next(iter(self))].no_interval_reason:
-            return text
-        return f"{text} Differences in C were assessed by a paired jackknife test."
-
-    def parts(self) -> list[str | pd.DataFrame]:
-        name, table = next(iter(self)), self.table.rename_axis(None)
-        p_values = self.against(name)["p_value"].reindex(table.index)
-        shown = {
-            "Harrell's C": table["c_index"].map("{:.3f}".format),
-            "95% CI": [span(low, high, ".3f") for low, high in table[["low", "high"]].to_numpy()],
-            "genes": table["genes"].map("{:,}".format),
-            "p": p_values.map(p_text),
-        }
-        slow = [each for each in self if len(self[each].folds.splits) < len(self.folds.splits)]
-        legend = sentences(
-            "A random score has C = 0.5. Genes are those of the median fold.",
-            f"p is a paired test against {name}, not corrected for the number of models."
-            if p_values.notna().any()
-            else "",
-            f"To save time, only the first repeat was run for {listing(slow)}." if slow else "",
-            *self[name].findings,
-            self[name].interval_method,
-        )
-        heading = f"Models on the same folds: {self.folds.description}"
-        return [heading, without_blanks(pd.DataFrame(shown, table.index)), legend]
+    def _metrics_text(self) -> tuple[pd.DataFrame, str]:
+        estimates = (result.estimate for result in self.results.values())
+        rows = [(f"{c_index:.3f}", span(low, high, ".3f")) for c_index, low, high in estimates]
+        return self._table(rows, ["Harrell's C", "95% CI"]), "A random score has C = 0.5."

@@ -14,16 +14,23 @@ from scipy.special import ndtr, stdtrit
 
 from ..core.checks import Array
 from ..core.follow_up import FollowUp, concordance
-from .held_out import HeldOut
-from .intervals import Estimate, Z, crossed, wilson, with_more_training
+from .held_out import Uncertainty
+from .intervals import Estimate, Z, crossed, wilson
 
 # %% ../../nbs/src/evaluate/risk_metrics.ipynb #5a9185fd
-@dataclass(frozen=True, repr=False, eq=False)
-class RiskMetrics(HeldOut):
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class RiskMetrics(Uncertainty):
     "Held-out risk scores. `follow_up` has an entry for each sample, and `risk` for each score."
 
     follow_up: FollowUp
     risk: Array
+
+    def __post_init__(self) -> None:
+        if not self.pair_counts[1].any():
+            raise ValueError(
+                "Harrell's C compares patients who were held out together, in one batch, and no "
+                "two of those have a known order. Use larger folds, such as cv=5."
+            )
 
     @cached_property
     def pair_counts(self) -> tuple[Array, Array]:
@@ -59,10 +66,7 @@ class RiskMetrics(HeldOut):
         c_index, variance = self.c_index, self.variance(self.influence)
         # Where all pairs agree the influences vanish, and each event counts as one pair.
         size = c_index * (1 - c_index) / variance if variance > 1e-12 else self.events
-        estimate = wilson(c_index, size if not np.isnan(variance) else np.nan)
-        if len(self.folds.splits) == 1:
-            return estimate
-        return with_more_training(estimate, self.training_share)
+        return self.for_final_model(wilson(c_index, np.nan if np.isnan(variance) else size))
 
     def difference(self, other: "RiskMetrics") -> tuple[float, float]:
         "How far C is above that of `other` on the same folds, and the two-sided p-value."

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SCORE', 'RATIO_COLUMNS', 'batch_weights', 'kaplan_meier', 'median_survival', 'cox', 'hazard_ratios', 'log_rank',
-           'p_text', 'ratios_text', 'AddedValue', 'added_value']
+           'ratios_text', 'AddedValue', 'added_value']
 
 # %% ../../nbs/src/evaluate/survival_tests.ipynb #beba57b0
 import warnings
@@ -18,7 +18,7 @@ from ..core.checks import Array, listing
 from ..core.follow_up import check_events
 from ..core.risk import RISK_GROUPS
 from ..core.wording import counted, sentences
-from .display import Shown, span
+from .display import Shown, p_text, span
 from .intervals import Z
 
 SCORE = "risk score, per SD"
@@ -128,11 +128,6 @@ def log_rank(patients: pd.DataFrame) -> float:
     return float(chdtrc(1, survdiff(time, event.astype(int), call, strata=batch)[0]))
 
 
-def p_text(p_value: float) -> str:
-    "A p-value to two figures; empty if there is none."
-    return "" if np.isnan(p_value) else f"{p_value:.2g}"
-
-
 def ratios_text(ratios: pd.DataFrame) -> pd.DataFrame:
     "A table of hazard ratios, ready to print."
     rows = [
@@ -154,6 +149,7 @@ class AddedValue(Shown):
     chi_square, p_value : float
         The likelihood-ratio test of that model against the covariates alone.
     covariates : list of str
+        The names of the covariates.
     patients, events, left_out : int
         How many patients and events were used, and how many patients lacked a covariate.
     """
@@ -181,7 +177,7 @@ class AddedValue(Shown):
             f"Likelihood-ratio test of adding the score: χ² = {self.chi_square:.1f} on 1 degree of "
             f"freedom, p = {p_text(self.p_value)}, in {self.patients:,} patients with "
             f"{self.events:,} events.",
-            f"Left out for want of a covariate: {counted(self.left_out, 'patient')}."
+            f"Left out because a covariate is missing: {counted(self.left_out, 'patient')}."
             if self.left_out
             else "",
             "With fewer than ten events for each term, this is approximate." if few else "",

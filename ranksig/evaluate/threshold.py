@@ -17,7 +17,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.checks import Array
-from ..core.labels import Labels, class_names, code_of_positive
+from ..core.labels import Labels, code_of_positive
 from ..core.model import Calls, GeneClassifier
 from ..core.recipe import Recipe, add_threshold
 from ..core.record import Cut, Places, Rule, encoded, require
@@ -31,7 +31,7 @@ from ranksig.core.threshold import (
 )
 from ..core.training import Samples
 from .display import settings_of
-from .wrapper import InnerFoldWrapper
+from .wrapper import InnerCalls, InnerFoldWrapper
 
 # %% ../../nbs/src/evaluate/threshold.ipynb #2dc0c6ea
 def _target(settings: dict[str, Any]) -> tuple[str, float]:
@@ -117,20 +117,23 @@ class TunedThreshold(InnerFoldWrapper):
             )
         code_of_positive(labels.classes, self.positive)
 
-    def learn_from_folds(self, held_out: Calls, true_codes: Array) -> None:
+    @property
+    def _positive_code(self) -> int:
+        return code_of_positive(self.classes_, self.positive_)
+
+    def learn_from_folds(self, held_out: InnerCalls) -> None:
         code = code_of_positive(self.classes_, self.positive)
         self.positive_ = self.classes_.tolist()[code]
-        self.trade_offs_ = trade_offs(positive_scores(held_out, code), true_codes == code)
+        scores = positive_scores(held_out.calls, code)
+        self.trade_offs_ = trade_offs(scores, held_out.true_codes == code)
         self.threshold_, *self.reached_ = best_trade_off(self.trade_offs_, *_target(self.settings_))
 
     def decide(self, values: Array) -> Calls:
-        code = code_of_positive(self.classes_, self.positive_)
-        return apply_threshold(self.wrapped_calls(values), code, self.threshold_)
+        return apply_threshold(self.wrapped_calls(values), self._positive_code, self.threshold_)
 
     def recipe(self) -> Recipe:
-        recipe = getattr(self.model_, "recipe", super().recipe)()
-        code = code_of_positive(self.classes_, self.positive_)
-        add_threshold(recipe, self.tie_order_.tolist().index(code), self.threshold_, DIGITS)
+        recipe, place = super().recipe(), self.tie_order_.tolist().index(self._positive_code)
+        add_threshold(recipe, place, self.threshold_, DIGITS)
         recipe.show("lead", "score")
         return recipe
 
@@ -146,26 +149,15 @@ class TunedThreshold(InnerFoldWrapper):
         share = max(enough[0], 1e-12)  # a KTSP's threshold is above 0
         return self.model_.with_threshold(share, self.positive_, self.no_call)
 
-    def _with_threshold(self, X: Samples, account: str) -> pd.DataFrame:
-        "Each sample's call, status and score, beside the wrapped model's `account` of it."
-        table, code = self.gene_table(X), code_of_positive(self.classes_, self.positive_)
-        wrapped = self.wrapped_calls(table.values)
-        calls = apply_threshold(wrapped, code, self.threshold_)
-        summary = pd.DataFrame(index=table.samples).assign(
-            call=class_names(self.classes_, calls.codes),
-            status=calls.status,
-            score=positive_scores(wrapped, code),
-        )
-        if not hasattr(self.model_, account):
-            return summary
-        details = getattr(self.model_, account)(X).drop(columns=summary.columns, errors="ignore")
-        return pd.concat([summary, details], axis=1)
+    def _summary(self, X: Samples) -> pd.DataFrame:
+        calls = self.wrapped_calls(self.gene_table(X).values)
+        return super().call_table(X).assign(score=positive_scores(calls, self._positive_code))
 
     def call_table(self, X: Samples) -> pd.DataFrame:
-        return self._with_threshold(X, "call_table")
+        return self.with_details(self._summary(X), X, "call_table")
 
     def explain(self, X: Samples) -> pd.DataFrame:
-        return self._with_threshold(X, "explain")
+        return self.with_details(self._summary(X), X, "explain")
 
     def describe(self) -> str:
         "The rule in words, and what the inner folds say of it."
@@ -212,5 +204,5 @@ class TunedThreshold(InnerFoldWrapper):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class, tags.classifier_tags.poor_score = False, True
+        tags.classifier_tags.multi_class = False
         return tags

@@ -17,12 +17,13 @@ import pandas as pd
 from ..core.checks import Array, listing
 from ..core.findings import MIN_SAMPLES, Agreement, Finding, Health, Verdict
 from ..core.lookup import measured_in, reading_once
-from ..core.model import GeneClassifier
+from ..core.model import NO_CALL, UNCLASSIFIED, GeneClassifier
 from ..core.profile import DistortedTableError
 from ..core.table import as_frame, as_table
 from ..core.training import Samples
 from ..core.units import is_ct, standard_units, units_of
 from ..core.wording import sentences
+from .confidence import best_guess
 from .display import Shown, percent
 
 # %% ../../nbs/src/evaluate/transfer.ipynb #a92608eb
@@ -63,7 +64,7 @@ def _of_units(model: GeneClassifier, units: str | None) -> Iterator[Finding]:
 def _of_genes(model: GeneClassifier, missing: list[Any], X: Any) -> Iterator[Finding]:
     if len(missing) == len(model.genes_) and isinstance(X, pd.DataFrame):
         reason = f"The table has none of the rule's genes ({listing(missing, 3)})."
-        yield "fails", f"{reason} Its own are called {listing(X.columns, 3)}."
+        yield "fails", f"{reason} Its columns are called {listing(X.columns, 3)}."
     elif missing:
         reason = (
             f"The table lacks {len(missing):,} of the rule's {len(model.genes_):,} genes: "
@@ -96,16 +97,14 @@ def _of_calls(model: GeneClassifier, codes: Array) -> Iterator[Finding]:
         what = f"Few samples or none are called {listing(model.classes_[rare])}."
     else:
         return
-    yield (
-        "doubtful",
-        f"{what} Unless you expect that of these samples, the rule has not carried over.",
-    )
+    advice = "Unless you expect that of these samples, the rule has not carried over."
+    yield "doubtful", f"{what} {advice}"
 
 # %% ../../nbs/src/evaluate/transfer.ipynb #1d8fac75
 VERDICTS: dict[Verdict, str] = {
     "fails": "Do not use these calls.",
     "doubtful": "Check these calls against some samples of known class.",
-    "cannot tell": "Nothing is amiss, but there is too little to go on.",
+    "cannot tell": "No problem was found, but there is too little to go on.",
     "passes": "There is no sign of trouble, though only labelled samples can measure accuracy.",
 }
 
@@ -117,13 +116,14 @@ class Transfer(Shown):
     Attributes
     ----------
     verdict : {"passes", "cannot tell", "doubtful", "fails"}
-        That of the gravest finding.
+        The verdict of the most serious finding.
     findings : tuple of str
-        The reasons, the gravest first.
+        The reasons, the most serious first.
     missing : list
         The rule's genes without any value in the table.
     calls : DataFrame
         For each class, the `samples` called so, their `share`, and its `share_in_training`.
+        The rows "unclassified" and "no call" follow, if there are such samples.
     pairs : DataFrame or None
         For a pair model, each pair's `state` ("ok", "stuck", "tied" or "missing") and the shares
         of the samples in which gene a is `greater`, `equal` or `missing`.
@@ -172,13 +172,11 @@ class Transfer(Shown):
 
 
 def _call_shares(model: GeneClassifier, codes: Array) -> pd.DataFrame:
-    counts = np.bincount(codes % (len(model.classes_) + 1), minlength=len(model.classes_) + 1)
-    trained = np.append(model.class_sizes_, 0) / (model.class_sizes_.sum() or np.nan)
-    table = pd.DataFrame(
-        {"samples": counts, "share": counts / len(codes), "share_in_training": trained},
-        pd.Index([*model.classes_, "no call"], name="call"),
-    )
-    return table if counts[-1] else table.iloc[:-1]
+    names = pd.Index([*model.classes_, "unclassified", "no call"], name="call")
+    counts = np.bincount(codes % len(names), minlength=len(names))
+    trained = np.append(model.class_sizes_, [0, 0]) / (model.class_sizes_.sum() or np.nan)
+    columns = {"samples": counts, "share": counts / len(codes), "share_in_training": trained}
+    return pd.DataFrame(columns, names)[(counts > 0) | (np.arange(len(names)) < len(names) - 2)]
 
 # %% ../../nbs/src/evaluate/transfer.ipynb #c1a9768b
 @reading_once
@@ -223,7 +221,7 @@ def check_transfer(model: GeneClassifier, X: Samples, *, units: str | None = Non
     measured = model.measured_genes(X)
     missing = measured.genes[np.isnan(measured.values).all(axis=0)].tolist()
     found = [*_of_genes(model, missing, X), *_of_units(model.base_model, units)]
-    codes, health = np.full(len(measured.samples), -1), Health([])
+    codes, health = np.full(len(measured.samples), NO_CALL), Health([])
     try:
         values = model.gene_table(X).values
     except ValueError as refusal:  # by the model; a table that none could read was refused above
@@ -232,9 +230,11 @@ def check_transfer(model: GeneClassifier, X: Samples, *, units: str | None = Non
         else:
             found.append(("fails", str(refusal)))
     else:
-        codes = model.calls(X).codes
-        health = model.base_model.health(values, codes)
-        found += [*_of_calls(model, codes), *health.findings]
+        codes, guesses = (calls := model.calls(X)).codes, best_guess(calls)
+        health = model.base_model.health(values, guesses)
+        found += [*_of_calls(model, guesses), *health.findings]
+        if UNCLASSIFIED in codes and (codes < 0).all() and len(codes) >= MIN_SAMPLES:
+            found.append(("doubtful", "The model is not sure enough to classify any sample."))
     found.sort(key=lambda finding: list(VERDICTS).index(finding[0]))
     reasons = tuple(reason for _, reason in found)
     verdict = found[0][0] if found else "passes"

@@ -237,13 +237,6 @@ class PairRisk(RiskModel):
         table = super().rule_table()
         return table.assign(role=roles, association=self.associations_, cutoff=self.cutoff_)
 
-    def input_text(self) -> str:
-        "What a new sample needs."
-        return (
-            "Only the order of these genes within a sample matters, so a sample needs no "
-            "normalisation. Do not centre or scale the genes one by one."
-        )
-
     def methods_text(self, batched: bool = False) -> str:
         "How the score was made, as sentences for a paper."
         half, listed = len(self.risk_genes_), self.settings_["genes"] is not None
