@@ -113,10 +113,10 @@ def search_of(X, count, disjoint, strict, batches=None):
 def assert_nothing_is_lost(search, signs):
     """The pruned, shared scan against every pair scored for each task alone."""
     every_pair = np.transpose(np.triu_indices(len(search.genes), 1))
-    flipped = np.arange(len(signs)) % 3 == 1
+    signs, flipped = np.array(signs), np.arange(len(signs)) % 3 == 1
     for sign, flip, found in zip(signs, flipped, scan(search, signs, flipped), strict=True):
         assert_equal(
-            found, next(scan(replace(search, given=every_pair, bet=False), [sign], flip[None]))
+            found, next(scan(replace(search, given=every_pair, bet=False), sign[None], flip[None]))
         )
 
 
@@ -135,6 +135,19 @@ def test_nested_folds_that_share_a_scan_lose_no_pair(seed, equal):
         signs.append(parent * (kept | (np.arange(len(X)) < 2)))
     count, disjoint = [(1, False), (40, False), (9, True), (30, True)][seed // 3]
     assert_nothing_is_lost(search_of(X, count, disjoint, equal == "strict", batches), signs)
+
+
+@EQUAL
+@pytest.mark.parametrize("seed", range(6))
+def test_many_resamples_whose_pairs_are_regrouped_lose_no_pair(seed, equal):
+    rng = np.random.default_rng(seed)
+    X, _ = awkward_study(seed, [40, 130, 280][seed % 3], 150)
+    if seed >= 3:
+        X = X + rng.normal(0, 0.01, X.shape)  # no ties
+    everyone = np.where(np.arange(len(X)) % 5 < 2, 1, -1)
+    resamples = everyone * (rng.random((30, len(X))) < 0.9)
+    inner = resamples[:10].repeat(2, axis=0) * (rng.random((20, len(X))) < 0.9)
+    assert_nothing_is_lost(search_of(X, 5, True, equal == "strict"), [*resamples, *inner])
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -157,7 +170,7 @@ def test_a_lost_bet_on_the_floor_is_made_good():
     X = np.tile(np.transpose([[3, 1, -1, -1], [2, 2, 0, 0], [1, 1, 1, 1], [0, 2, 2, 2]]), 20)
     given = np.hstack([[a, b], [c, d]] * 5 + [[b, c], [a[::2], a[1::2]]]).T
     search = replace(search_of(X, 30, True, False), given=given)
-    found = next(scan(search, [np.array([1, 1, -1, -1])], np.zeros(1, bool)))
+    found = next(scan(search, np.array([[1, 1, -1, -1]]), np.zeros(1, bool)))
     assert list(found.delta) == [1] * 20 + [0] * 10
 
 

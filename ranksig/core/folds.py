@@ -47,8 +47,8 @@ def check_places(folds: int, samples: int) -> None:
     "Refuse more folds than memory should hold."
     if int(folds) * samples > MOST_PLACES:
         raise ValueError(
-            f"With {samples:,} samples the limit is {MOST_PLACES // samples:,} folds or resamples. "
-            "Ask for fewer, such as cv=10."
+            f"With {samples:,} samples the limit is {MOST_PLACES // samples:,} folds, resamples or "
+            "shuffles. Ask for fewer."
         )
 
 

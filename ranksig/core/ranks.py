@@ -60,9 +60,7 @@ def _walk(values: Array, keys: Array, position_mask: int, out: Array, facts: Arr
 class Ranked(NamedTuple):
     "The ranks of a table, as kernels read them."
 
-    ranks: (
-        Array  # genes × samples, unstretched; NaN if missing, and to pad rows to a multiple of 16
-    )
+    ranks: Array  # genes × samples, unstretched; NaN if missing, and up to a multiple of 16
     stretch: Array  # per sample, (genes + 1) / (observed + 1)
     commonest: Array  # per sample, the rank that most genes share; NaN if no two are equal
 

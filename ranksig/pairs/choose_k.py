@@ -7,6 +7,7 @@ __all__ = ['MOST_FOLDS', 'K_METHODS', 'Trial', 'unscored', 'balanced_accuracy', 
 
 # %% ../../nbs/src/pairs/choose_k.ipynb #3d1b0fe0
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -60,55 +61,54 @@ def unscored(pairs: Pairs, ks: Sequence[int]) -> Trial:
 def _tally(scanner: Scanner, folds: Sequence[tuple[Array, Pairs]], ks: Sequence[int]) -> Tally:
     "For folds of (samples, pairs), the votes of the first k pairs, as samples × `ks`."
     ranks, sizes = scanner.search.ranked.ranks, [len(rows) for rows, _ in folds]
-    a, b, on_equal = np.zeros((3, sum(sizes), max(ks)))  # a pair that a fold lacks abstains
-    for (rows, pairs), stop in zip(folds, np.cumsum(sizes), strict=True):
-        pairs = pairs.head(max(ks))
-        cells = slice(stop - len(rows), stop), slice(len(pairs.a))
-        a[cells], b[cells] = ranks[pairs.a, rows[:, None]], ranks[pairs.b, rows[:, None]]
-        on_equal[cells] = pairs.on_equal
+    # A pair that a fold lacks is gene 0 against itself, and abstains.
+    rules, counts = np.zeros((3, len(folds), max(ks)), int), np.zeros(len(folds), int)
+    for at, (_, pairs) in enumerate(folds):
+        counts[at] = count = min(len(pairs.a), max(ks))
+        rules[:, at, :count] = pairs.a[:count], pairs.b[:count], pairs.on_equal[:count]
+    gene_a, gene_b, on_equal = rules.repeat(sizes, axis=1)
+    rows = np.concatenate([rows for rows, _ in folds])[:, None]
+    a, b = (np.where(gene_a == gene_b, 0, ranks[genes, rows]) for genes in (gene_a, gene_b))
     votes, last = cast_vote(a, b, on_equal), np.subtract(ks, 1)
     first, second, missing = np.cumsum([votes > 0, votes < 0, np.isnan(votes)], axis=2)[..., last]
     best = np.take_along_axis(votes, (abs(votes) == 1).argmax(axis=1, keepdims=True), axis=1)
-    n_pairs = np.minimum(np.repeat([len(pairs.a) for _, pairs in folds], sizes)[:, None], ks)
+    n_pairs = np.minimum(counts.repeat(sizes)[:, None], ks)
     return Tally(first, second, missing, np.where(first + second > 0, best, 0), n_pairs)
 
 
-def balanced_accuracy(correct: Array, weights: Array, groups: Array) -> tuple[float, float]:
-    "The estimate and its standard error. The sign of a weight gives the sample's class."
-    is_first, weights = (weights > 0).astype(int), np.abs(weights)
-    if not (total := weights.sum()):
-        return np.nan, np.nan
-    class_weights = np.maximum(1, np.bincount(is_first, weights))
-    residuals = correct - (np.bincount(is_first, weights * correct) / class_weights)[is_first]
-    error = np.linalg.norm(np.bincount(groups, weights * residuals)) / total
-    return weights[correct].sum() / total, float(error)
+def balanced_accuracy(correct: Array, weights: Array, groups: Array) -> tuple[Array, Array]:
+    "For each column of `correct`, the estimate and its standard error. Signs give the classes."
+    by_class = np.maximum(0, [weights, -weights])
+    total, right = by_class.sum() or np.nan, by_class @ correct
+    expected = by_class.T @ (right / np.maximum(1, by_class.sum(axis=1, keepdims=True)))
+    residuals = np.zeros((groups.max() + 1, correct.shape[1]))
+    np.add.at(residuals, groups, np.abs(weights)[:, None] * correct - expected)
+    return right.sum(axis=0) / total, np.linalg.norm(residuals, axis=0) / total
 
 # %% ../../nbs/src/pairs/choose_k.ipynb #76575217
 def by_inner_folds(
     scanner: Scanner, contrasts: Sequence[Contrast], ks: Sequence[int], random_state: int | None
 ) -> list[Trial]:
     "Score each k by its held-out balanced accuracy. All the folds share their scans."
-    to_scan, held_out = [], []
-    for contrast in contrasts:
-        signs = scanner.signs(contrast)
-        rows = contrast.rows[signs[contrast.rows] != 0]
-        folds = scanner.folds(rows, signs[rows], MOST_FOLDS, random_state)
-        inner = [(contrast._replace(rows=train), test) for train, test in folds]
-        inner = [fold for fold in inner if scanner.comparable(fold[0])]
-        to_scan += [contrast, *(train for train, _ in inner)]
-        held_out.append([test for _, test in inner])
+    signs, to_scan, held_out = scanner.signs(contrasts), [], []
+    for contrast, its_signs in zip(contrasts, signs, strict=True):
+        rows = contrast.rows[its_signs[contrast.rows] != 0]
+        folds = scanner.folds(rows, its_signs[rows], MOST_FOLDS, random_state)
+        inner = [Contrast(contrast.first, contrast.second, train) for train, _ in folds]
+        usable = scanner.comparable(scanner.signs(inner))
+        to_scan += [contrast, *compress(inner, usable)]
+        held_out.append([test for _, test in compress(folds, usable)])
     constant = constant_samples(scanner.data.table, scanner.data.table)  # these get no call
     found, trials = iter(scanner.best(to_scan, max(ks), disjoint=True)), []
-    for contrast, tests in zip(contrasts, held_out, strict=True):
+    for weights, tests in zip(sample_weights(signs, scanner.search.batches), held_out, strict=True):
         trial, voters = unscored(next(found), ks), [(rows, next(found)) for rows in tests]
         if voters and trial.scores:
-            rows, scores, errors = np.concatenate(tests), {}, {}
-            weights = sample_weights(scanner.signs(contrast), scanner.search.batches)[rows]
-            tally = _tally(scanner, voters, [*trial.scores])
-            called = (tally.score * ~too_few_values([tally])).T * ~constant[rows]
-            for k, correct in zip(trial.scores, called * weights > 0, strict=True):
-                scores[k], errors[k] = balanced_accuracy(correct, weights, scanner.groups[rows])
-            trial = Trial(trial.pairs, scores, errors)
+            rows, tally = np.concatenate(tests), _tally(scanner, voters, [*trial.scores])
+            called = ~too_few_values([tally]) & ~constant[rows, None]
+            correct = called & (tally.score * weights[rows, None] > 0)
+            results = balanced_accuracy(correct, weights[rows], scanner.groups[rows])
+            by_k = (dict(zip(trial.scores, each.tolist(), strict=True)) for each in results)
+            trial = Trial(trial.pairs, *by_k)
         trials.append(trial)
     return trials
 
@@ -126,7 +126,7 @@ def by_separation(
     "Score each k by the t-like statistic."
     trials = [unscored(pairs, ks) for pairs in scanner.best(contrasts, max(ks), disjoint=True)]
     for at, (contrast, (pairs, allowed, errors)) in enumerate(zip(contrasts, trials, strict=True)):
-        signs = scanner.signs(contrast)[contrast.rows]
+        signs = scanner.signs([contrast])[0, contrast.rows]
         margins = _tally(scanner, [(contrast.rows, pairs)], ks).margin.T
         scores = {
             k: _separation(m, signs) for k, m in zip(ks, margins, strict=True) if k in allowed

@@ -128,7 +128,7 @@ class PairLogistic(PairClassifier):
             candidates, rows = np.stack(pairs[:2], axis=1).ravel(), contrast.rows
             size = self.genes_per_class * (2 if len(contrast.second) == 1 else 1)
             ranks = scanner.search.ranked.ranks[np.ix_(candidates, rows)].T
-            signs, batches = scanner.signs(contrast)[rows], scanner.search.batches[rows]
+            signs, batches = scanner.signs([contrast])[0, rows], scanner.search.batches[rows]
             panel = candidates[select_panel(ranks, signs, batches, size)]
             choices.append(Choice(scanner.among(contrast, panel)))
         return choices
@@ -213,7 +213,7 @@ class PairLogistic(PairClassifier):
             (train, test)
             for train, test in splits
             if np.isin(codes[rows], codes[train]).all()
-            and all(map(scanner.comparable, self._contrasts(scanner, train)))
+            and scanner.comparable(scanner.signs(self._contrasts(scanner, train))).all()
         ]
 
     def _calibrate(self, scanner: Scanner, inner: Sequence[Self], folds: Sequence[Split]) -> None:

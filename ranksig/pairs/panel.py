@@ -15,21 +15,15 @@ from ..core.checks import Array
 from ..core.ranks import rank_samples
 from .engine.scan import Pairs
 from .scanner import Contrast, Scanner
-from .weights import class_weights
+from .weights import batch_members, best_first, centred, class_weights
 
 FEWEST_CANDIDATES = 100
 HINGE_STEPS = 8
 
 # %% ../../nbs/src/pairs/panel.ipynb #df1e75f0
-def _gene_worth(values: Array, truth: Array, weights: Array, member: Array) -> Array:
-    "How much each column matters to `truth` (samples × classes). `member` is samples × batches."
-
-    def centred(columns: Array) -> Array:
-        totals = member.T @ (weights * np.nan_to_num(columns))
-        means = totals / np.maximum(member.T @ (weights * ~np.isnan(columns)), 1e-9)
-        return np.nan_to_num(columns - member @ means)
-
-    ranks = centred(rank_samples(values).stretched())
+def _gene_worth(values: Array, truth: Array, weights: Array, members: Array) -> Array:
+    "How much each column matters to `truth` (samples × classes). `members` is samples × batches."
+    ranks = centred(rank_samples(values).stretched(), members, weights[:, 0])
     spread = ranks.std(axis=0)
     ranks /= spread + 0.2 * spread.mean() + 1e-6  # a gene that hardly moves is not blown up
     products = ranks.T @ (weights * ranks)
@@ -37,7 +31,7 @@ def _gene_worth(values: Array, truth: Array, weights: Array, member: Array) -> A
     solver = np.linalg.solve(products + ridge * np.eye(len(products)), (weights * ranks).T)
     targets = truth
     for _ in range(HINGE_STEPS):
-        fitted = ranks @ (solver @ targets) + targets - centred(targets)
+        fitted = ranks @ (solver @ targets) + targets - centred(targets, members, weights[:, 0])
         leads = (fitted * truth).sum(axis=1, keepdims=True) - fitted
         shortfalls = np.maximum(1 - leads, 0) * (1 - truth)
         shortfalls /= 1 + (shortfalls > 1e-9).sum(axis=1, keepdims=True)
@@ -48,13 +42,12 @@ def _gene_worth(values: Array, truth: Array, weights: Array, member: Array) -> A
 def elimination_order(values: Array, codes: Array, batches: Array, fewest: int) -> Array:
     "The columns of `values`, ordered so that the first n are the panel of n ≥ `fewest` genes."
     truth, weights = np.eye(codes.max() + 1)[codes], class_weights(codes)[:, None]
-    member = (batches[:, None] == np.unique(batches)).astype(float)
+    members = batch_members(batches)
     order, count = np.arange(values.shape[1]), values.shape[1]
     while count > fewest:
         kept = np.sort(order[:count])
-        worth = _gene_worth(values[:, kept], truth, weights, member)
-        # Rounded, so that equally good genes keep their order whatever the arithmetic does.
-        order[:count] = kept[np.argsort(-np.round(worth / (worth.max() or 1), 9), kind="stable")]
+        worth = _gene_worth(values[:, kept], truth, weights, members)
+        order[:count] = kept[best_first(worth)]
         count = count * 9 // 10
     return order
 
@@ -117,11 +110,11 @@ def divide_pairs(scanner: Scanner, contrasts: list[Contrast], panel: Array) -> l
     orders = [np.lexsort(np.sort(pairs[:2], axis=0)) for pairs in scored]
     deltas = np.array([pairs.delta[order] for pairs, order in zip(scored, orders, strict=True)])
     owners, taken = deltas.round(12).argmax(axis=0), np.zeros(deltas.shape[1], bool)
-    best_first = [np.argsort(order) for order in orders]
-    for at, places in enumerate(best_first):
+    by_score = [np.argsort(order) for order in orders]
+    for at, places in enumerate(by_score):
         best_free = places[~taken[places]][0]
         owners[best_free], taken[best_free] = at, True
     return [
         Pairs(*(column[owners[places] == at] for column in pairs))
-        for at, (pairs, places) in enumerate(zip(scored, best_first, strict=True))
+        for at, (pairs, places) in enumerate(zip(scored, by_score, strict=True))
     ]

@@ -18,10 +18,12 @@ import pandas as pd
 from ..core.checks import Array, check_choice, check_count, listing
 from ..core.depth import thin_to_equal_depth
 from ..core.folds import Split, generator, stratified_folds
+from ..core.parallel import progress, spread, worker_count
 from ..core.ranks import Ranked, rank_samples
 from ..core.table import Table
 from ..core.training import TrainingData
 from .engine.scan import Pairs, Search, scan
+from .engine.scores import class_sizes
 
 Equal: TypeAlias = Literal["half", "strict"]
 Studies: TypeAlias = Literal["within", "plain"]
@@ -136,24 +138,27 @@ class Scanner:
             rank_samples(table.values), names, table.batch_codes, strict, 1, False, genes, given
         )
 
-    def signs(self, contrast: Contrast) -> Array:
-        "For each sample, +1 in the first class, -1 in the second, and 0 if it has no part."
-        labels = self.data.labels
-        of_class = np.zeros(len(labels.classes), np.int8)
-        of_class[list(contrast.first)], of_class[list(contrast.second)] = 1, -1
-        signs = np.zeros(len(labels.codes), np.int8)
-        signs[contrast.rows] = of_class[labels.codes[contrast.rows]]
+    def signs(self, contrasts: Sequence[Contrast]) -> Array:
+        "Contrasts × samples: +1 in the first class, -1 in the second, and 0 for one with no part."
+        codes, of_sample = self.data.labels.codes, {}
+        signs = np.zeros((len(contrasts), len(codes)), np.int8)
+        for row, (first, second, rows) in zip(signs, contrasts, strict=True):
+            if (first, second) not in of_sample:
+                of_class = np.zeros(codes.max() + 1, np.int8)
+                of_class[list(first)], of_class[list(second)] = 1, -1
+                of_sample[first, second] = of_class[codes]
+            row[rows] = of_sample[first, second][rows]
         return signs
 
-    def comparable(self, contrast: Contrast) -> bool:
-        "Does any batch have samples of both classes?"
-        signs = self.signs(contrast)
-        first, second = (np.bincount(self.search.batches, signs == sign) for sign in (1, -1))
-        return bool((first * second).any())
+    def comparable(self, signs: Array) -> Array:
+        "For each row of `signs`, does any batch have samples of both classes?"
+        first, second = class_sizes(signs, self.search.batches)
+        return (first * second).sum(axis=1) > 0
 
     def folds(self, rows: Array, codes: Array, most: int, random_state: int | None) -> list[Split]:
         "Stratified folds of `rows`: `most`, or as many as the rarest of `codes` has groups."
-        count = min(most, *(len(set(self.groups[rows[codes == code]])) for code in set(codes)))
+        held = np.unique((codes - codes.min()).astype(int) * len(self.groups) + self.groups[rows])
+        count = min(most, np.unique(held // len(self.groups), return_counts=True)[1].min())
         if count < 2:
             return []
         table = self.data.table
@@ -173,10 +178,18 @@ class Scanner:
         alike = defaultdict(list)
         for at, contrast in enumerate(contrasts):
             alike[frozenset(map(frozenset, contrast[:2]))].append(at)
-        found: dict[int, Pairs] = {}
-        for places in alike.values():
+
+        def scan_together(places: list[int]) -> dict[int, Pairs]:
             together = [contrasts[at] for at in places]
-            found.update(zip(places, self._scan(search, together), strict=True))
+            return dict(zip(places, self._scan(search, together), strict=True))
+
+        # Each scan uses all workers, unless there are enough scans to give each its own.
+        run = spread if len(alike) >= 4 * worker_count() else map
+        found: dict[int, Pairs] = {}
+        with progress("Scanning subproblems", len(alike)) as progress_bar:
+            for some in run(scan_together, list(alike.values())):
+                found.update(some)
+                progress_bar.update()
         return [found[at] for at in range(len(contrasts))]
 
     def among(self, contrast: Contrast, genes: Array) -> Pairs:
@@ -186,19 +199,21 @@ class Scanner:
         return self._scan(search, [contrast])[0]
 
     def _scan(self, search: Search, contrasts: Sequence[Contrast]) -> list[Pairs]:
-        for contrast in contrasts:
-            if not self.comparable(contrast):
-                first, second = (listing(self.data.labels.classes[[*c]]) for c in contrast[:2])
-                raise ValueError(
-                    f"No study or batch has samples of both {first} and {second}, so their "
-                    "difference cannot be told from a batch effect. Leave one of them out, or "
-                    "accept that risk with studies='plain'."
-                )
-        signs = np.array([*map(self.signs, contrasts)])
+        signs = self.signs(contrasts)
+        if not (comparable := self.comparable(signs)).all():
+            classes = self.data.labels.classes
+            first, second = (
+                listing(classes[[*codes]]) for codes in contrasts[int(comparable.argmin())][:2]
+            )
+            raise ValueError(
+                f"No study or batch has samples of both {first} and {second}, so their "
+                "difference cannot be told from a batch effect. Leave one of them out, or "
+                "accept that risk with studies='plain'."
+            )
         if self.wilcoxon is not None:
             filtered = ((_filtered(search, row, self.wilcoxon), row) for row in signs)
-            return [next(scan(few, [row], np.zeros(1, bool))) for few, row in filtered]
+            return [next(scan(few, row[None], np.zeros(1, bool))) for few, row in filtered]
         flipped = np.array([contrasts[0].first[0] not in each.first for each in contrasts])
         signs[flipped] *= -1
-        found = zip(scan(search, list(signs), flipped), flipped, strict=True)
+        found = zip(scan(search, signs, flipped), flipped, strict=True)
         return [pairs.turned() if flip else pairs for pairs, flip in found]

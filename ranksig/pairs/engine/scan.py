@@ -6,7 +6,7 @@
 __all__ = ['FEW_GENES', 'Pairs', 'Search', 'without_spares', 'scan']
 
 # %% ../../../nbs/src/pairs/engine/scan.ipynb #d56d0895
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isqrt
@@ -17,7 +17,8 @@ import numpy as np
 from ...core.checks import Array
 from ...core.parallel import check_interrupt, progress, spread, worker_count
 from ...core.ranks import Ranked
-from .bounds import Pruner, make_pruner
+from .bins import MOST_ROWS, Pruner, make_pruner
+from .bounds import survivors
 from .plan import BLOCK, nest_tasks
 from .scores import Tasks, make_tasks, sample_weights
 from ranksig.pairs.engine.shortlist import (
@@ -29,8 +30,11 @@ from ranksig.pairs.engine.shortlist import (
     POINTS,
     Shortlists,
     contents,
+    higher_cutoffs,
+    list_room,
     make_shortlists,
     offer,
+    tidy,
 )
 
 FEW_GENES = 100  # whose pairs are scored sooner than a bound is set up
@@ -65,7 +69,7 @@ class Search:
     disjoint: bool
     genes: Array  # the genes that may be paired
     given: Array | None = None  # or else the only pairs allowed, distinct, in two columns
-    bet: bool = True  # on a high floor, as the shortlists explain
+    bet: bool = True  # on a high cut-off, as the shortlists explain
 
     def in_samples(self, used: Array) -> "Search":
         "The same search in only these samples, whose ranks are then close together in memory."
@@ -75,8 +79,9 @@ class Search:
         ranked = Ranked(fewer, stretch[used], commonest[used])
         return replace(self, ranked=ranked, batches=self.batches[used])
 
-    def shortlists(self, floors: Array) -> Shortlists:
-        return make_shortlists(len(self.names), floors, self.count, self.disjoint, self.bet)
+    def shortlists(self, tasks: Tasks) -> Shortlists:
+        n_tasks = len(tasks.weights)
+        return make_shortlists(len(self.names), n_tasks, self.count, self.disjoint, self.bet)
 
     def consider(self, lists: Shortlists, tasks: Tasks, candidates: Array) -> None:
         "Score these rows of (a, b, first task, last task + 1) exactly, and keep the best."
@@ -87,16 +92,19 @@ def _candidates(a: Array, b: Array, start: int, stop: int) -> Array:
     "Directed pairs as candidates for a range of tasks."
     return np.column_stack([a, b, np.full(len(a), start), np.full(len(a), stop)])
 
-# %% ../../../nbs/src/pairs/engine/scan.ipynb #66bf20dd
-class _Budgets:
+# %% ../../../nbs/src/pairs/engine/scan.ipynb #75c5d275
+class _Needs:
+    "From the cut-offs, each task's cost of being wrong on all of its samples, less its budget."
+
     def __init__(self, pruner: Pruner, tasks: Tasks) -> None:
         weights = np.abs(tasks.weights)
         self.perfect = 4 * tasks.class_weight
         self.whole = 2 * (weights > 0) @ pruner.costs
         self.rate = (pruner.costs / np.where(weights > 0, weights, np.inf)).max(axis=1)
 
-    def __call__(self, floors: Array) -> Array:
-        return (self.rate * (self.perfect - floors[:-7]) * (1 + 1e-12)).astype(np.int64)
+    def __call__(self, cutoffs: Array) -> Array:
+        budgets = self.rate * (self.perfect - cutoffs[POINTS, :-7]) * (1 + 1e-12)
+        return self.whole - budgets.astype(np.int64)
 
 # %% ../../../nbs/src/pairs/engine/scan.ipynb #216ba90e
 def without_spares(search: Search) -> Array:
@@ -118,7 +126,7 @@ def _offer_promising(search: Search, pruner: Pruner, tasks: Tasks, lists: Shortl
     places = nearest.clip(0, few - width)[:, None] + np.arange(width)
     a, b = higher.repeat(width), lower[np.argsort(means[1])][places.ravel()]
     search.consider(lists, tasks, _candidates(a, b, 0, len(tasks.weights)))
-    contents(lists)
+    tidy(lists)
 
 
 def _tiles(genes: int, workers: int) -> Array:
@@ -137,44 +145,43 @@ def _without_small_shifts(
     search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists
 ) -> Pruner:
     (ranks, stretch, _), perfect = search.ranked, 4 * tasks.class_weight
-    if (lists.floors[:-7] < perfect).any() or (stretch != 1).any():
+    if (lists.cutoffs[POINTS, :-7] < perfect).any() or (stretch != 1).any():
         return pruner
     shifts = tasks.weights / tasks.class_weight[:, None] @ ranks[pruner.genes, : len(stretch)].T
-    few = min(lists.need + 16 if search.disjoint else isqrt(lists.need) + 16, shifts.shape[1] // 2)
-    for task, genes in enumerate(pruner.genes[np.argsort(shifts, axis=1)]):
-        a, b = genes[::-1][:few].repeat(few), np.tile(genes[:few], few)
-        search.consider(lists, tasks, _candidates(a, b, task, task + 1))
-    contents(lists)
-    places = lists.sizes[:, 2]
-    cutoffs = lists.entries[np.arange(len(places)), places - 1]
-    if not places.all() or (cutoffs[:, POINTS] < perfect).any():
-        return pruner
+    few = min((lists.enough if search.disjoint else isqrt(lists.enough)) + 16, shifts.shape[1] // 2)
+    ends = pruner.genes[np.argpartition(shifts, [few - 1, -few], axis=1)]
+    a, b = ends[:, -few:].repeat(few, axis=1).ravel(), np.tile(ends[:, :few], few).ravel()
+    task = np.arange(len(ends)).repeat(few**2)
+    search.consider(lists, tasks, np.column_stack([a, b, task, task + 1]))
+    tidy(lists)
     reach = np.maximum(shifts.T - shifts.min(axis=1), shifts.max(axis=1) - shifts.T)
-    keep = (reach >= cutoffs[:, GAMMA] * GAMMA_UNIT - 1e-6).any(axis=1)
+    keep = (reach >= lists.cutoffs[GAMMA, :-7] * GAMMA_UNIT - 1e-6).any(axis=1)
     return pruner._replace(genes=pruner.genes[keep], bins=pruner.bins[keep], tied=pruner.tied[keep])
 
 # %% ../../../nbs/src/pairs/engine/scan.ipynb #666c6f14
 def _scan_tiles(search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists) -> None:
-    budgets, shared_floors = _Budgets(pruner, tasks), lists.floors.copy()
+    needs, shared = _Needs(pruner, tasks), [lists.cutoffs.copy()]
 
     def scan_into(into: Shortlists, tiles: Array) -> None:
-        def current_budgets() -> Array:
-            shared_floors[:] = np.maximum(into.floors, shared_floors, out=into.floors)
-            return budgets(into.floors)
+        def needed() -> Array:
+            shared[0] = into.cutoffs[:] = higher_cutoffs(into.cutoffs, shared[0])
+            return needs(into.cutoffs)
 
-        scratch = pruner.scratch()
-        for tile in tiles:
-            for candidates in pruner.candidates(scratch, tile, current_budgets, budgets.whole):
-                check_interrupt()
-                search.consider(into, tasks, candidates)
+        for candidates in survivors(pruner, search.ranked.ranks, tiles.copy(), needed):
+            check_interrupt()
+            search.consider(into, tasks, candidates)
 
     def scan_part(tiles: Array) -> tuple[Array, Array]:
-        scan_into(part_lists := search.shortlists(shared_floors.copy()), tiles)
-        kept = enumerate(entries.T for entries in contents(part_lists))
-        rows = [_candidates(each[GENE_A], each[GENE_B], at, at + 1) for at, each in kept]
-        return np.vstack(rows), part_lists.floors
+        scan_into(part_lists := search.shortlists(tasks), tiles)
+        kept = np.vstack(contents(part_lists))
+        task = np.arange(len(tasks.weights)).repeat(part_lists.sizes[:, 0])
+        return np.column_stack(
+            [kept[:, GENE_A], kept[:, GENE_B], task, task + 1]
+        ), part_lists.cutoffs
 
-    tiles, workers = _tiles(len(pruner.genes), worker_count()), worker_count()
+    # Each worker holds a block's rows, which are large if the samples are very many.
+    workers = max(1, min(worker_count(), MOST_ROWS // (len(pruner.samples) * pruner.n_bins)))
+    tiles = _tiles(len(pruner.genes), workers)
     # Parts of under a second keep the progress display moving.
     work = len(pruner.genes) ** 2 * (pruner.bins.shape[2] + len(pruner.plan.eights))
     count = min(len(tiles), workers * (1 + work // (workers * 3 * 10**11)))
@@ -184,15 +191,15 @@ def _scan_tiles(search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists)
                 scan_into(lists, part)
                 progress_bar.update()
             return
-        for candidates, floors in spread(scan_part, [tiles[part::count] for part in range(count)]):
-            np.maximum(lists.floors, floors, out=lists.floors)
+        for candidates, cutoffs in spread(scan_part, [tiles[part::count] for part in range(count)]):
+            lists.cutoffs[:] = higher_cutoffs(lists.cutoffs, cutoffs)
             search.consider(lists, tasks, candidates)
             progress_bar.update()
 
 
-def _scan_group(search: Search, tasks: Tasks, depths: Array, floors: Array) -> list[Array]:
+def _scan_group(search: Search, tasks: Tasks, depths: Array) -> Shortlists:
     "Each task's best entries. The tasks and their `depths` are as `nest_tasks` orders them."
-    lists, given = search.shortlists(floors), search.given
+    lists, given = search.shortlists(tasks), search.given
     if given is None and len(genes := without_spares(search)) <= FEW_GENES:
         given = genes[np.transpose(np.triu_indices(len(genes), 1))]
     if given is None:
@@ -205,39 +212,43 @@ def _scan_group(search: Search, tasks: Tasks, depths: Array, floors: Array) -> l
             a, b = given[start : start + 4096].T
             both_ways = np.concatenate([a, b]), np.concatenate([b, a])
             search.consider(lists, tasks, _candidates(*both_ways, 0, len(depths)))
-    return contents(lists, search.count)
+    return lists
 
-# %% ../../../nbs/src/pairs/engine/scan.ipynb #90255039
-def _task_groups(signs: Sequence[Array], genes: int) -> Iterator[slice]:
-    most = max(1, min(256, 2**21 // max(genes, len(signs[0]))))
-    start, union = 0, signs[0]
-    for at, sign in enumerate(signs):
-        if at - start == most or (union * sign < 0).any():
-            yield slice(start, at)
-            start, union = at, sign
-        union = np.where(union == 0, sign, union)
-    yield slice(start, len(signs))
+# %% ../../../nbs/src/pairs/engine/scan.ipynb #74a560f8
+def _task_groups(search: Search, signs: Array) -> Iterator[slice]:
+    room = list_room(len(search.names), search.count, search.disjoint)
+    most = max(1, min(1200, 2**21 // signs.shape[1], 2**24 // room, 2**24 // len(search.genes)))
+    start = 0
+    while start < len(signs):
+        some = signs[start : start + most]
+        changed = (np.maximum.accumulate(some) > 0) & (np.minimum.accumulate(some) < 0)
+        stop = start + int(np.sum(~changed.any(axis=1)))
+        yield slice(start, stop)
+        start = stop
 
-# %% ../../../nbs/src/pairs/engine/scan.ipynb #6884306b
-def scan(search: Search, signs: Sequence[Array], flipped: Array) -> Iterator[Pairs]:
+# %% ../../../nbs/src/pairs/engine/scan.ipynb #21c30ec4
+def scan(search: Search, signs: Array, flipped: Array) -> Iterator[Pairs]:
     """The best pairs of each task, in turn.
 
-    A task's `signs` is +1 or -1 for each sample that it uses, and 0 for the others. `flipped` is
-    True for a task whose second class is the earlier one.
+    `signs` is tasks × samples: +1 or -1 for each sample that a task uses, and 0 for the others.
+    `flipped` is True for a task whose second class is the earlier one.
     """
-    for group in _task_groups(signs, len(search.names)):
-        weights = np.array([sample_weights(sign, search.batches) for sign in signs[group]])
+    for group in _task_groups(search, signs):
+        weights = sample_weights(signs[group], search.batches)
         used, narrowed = np.flatnonzero(weights.any(axis=0)), search
         if search.given is None and len(used) < 0.6 * len(search.batches):
             narrowed, weights = search.in_samples(used), weights.take(used, axis=1)
         order, depths = nest_tasks(weights != 0)
-        tasks = make_tasks(weights[order], narrowed.batches, flipped[group][order])
-        floors = np.zeros(len(order) + 7, np.int64)
-        found = _scan_group(narrowed, tasks, depths, floors)
-        for at, task in enumerate(np.argsort(order), group.start):
-            best, perfect = found[task].T, 2 * tasks.class_weight[task]
-            if search.bet and floors[task] and len(found[task]) < search.count:
-                yield from scan(replace(search, bet=False), [signs[at]], flipped[at : at + 1])
-                continue
-            delta, gamma = (best[POINTS] - perfect) / perfect, best[GAMMA] / round(1 / GAMMA_UNIT)
-            yield Pairs(best[GENE_A], best[GENE_B], best[ON_EQUAL], delta, gamma)
+        tasks = make_tasks(weights[order], narrowed.batches, flipped[group][order], narrowed.ranked)
+        lists = _scan_group(narrowed, tasks, depths)
+        best, sizes = np.vstack(contents(lists, search.count)).T, lists.sizes[:, 0]
+        lost_bet = search.bet & (lists.cutoffs[GAMMA, :-7] >= 0) & (sizes < search.count)
+        halfway = 2 * tasks.class_weight.repeat(sizes)
+        delta, gamma = (best[POINTS] - halfway) / halfway, best[GAMMA] / round(1 / GAMMA_UNIT)
+        a, b, on_equal, stops = best[GENE_A], best[GENE_B], best[ON_EQUAL], sizes.cumsum().tolist()
+        for at, task in enumerate(np.argsort(order).tolist(), group.start):
+            if lost_bet[task]:
+                yield from scan(replace(search, bet=False), signs[[at]], flipped[[at]])
+            else:
+                own = slice(stops[task - 1] if task else 0, stops[task])
+                yield Pairs(a[own], b[own], on_equal[own], delta[own], gamma[own])
