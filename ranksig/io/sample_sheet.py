@@ -88,6 +88,7 @@ def read_sheet(
 
 # %% ../../nbs/src/io/sample_sheet.ipynb #44228b88
 _FILE = re.compile(r"(?:.*[/\\])?(.+?)([._]?(Aligned|sorted)\b.*)?\.(bam|sam|cel)(\.gz)?", re.I)
+_FAR_MORE = 20  # names than a sheet has rows: those are probably genes, and must match exactly
 _R_PREFIX, _MARK = re.compile(r"^X(?=\d)"), re.compile(r"\W")
 
 
@@ -102,7 +103,7 @@ def partners(names: pd.Index, keys: pd.Index) -> Array:
     "For each name, the position of the first key that stands for it, or -1."
     first = np.flatnonzero(~keys.duplicated() & (keys != ""))
     found = np.append(first, -1)[keys[first].get_indexer(names)]
-    if len(names) > 20 * len(keys) or found.min(initial=0) >= 0:
+    if len(names) > _FAR_MORE * len(keys) or found.min(initial=0) >= 0:
         return found
     spelled = _loosely(names), _loosely(keys)
     for loose_names, loose_keys in (spelled, [side.str.casefold() for side in spelled]):
@@ -155,11 +156,12 @@ def _counter(column: pd.Series, headed: bool) -> bool:
     return name in ("", "X", "Unnamed: 0") and is_row_numbers(cells)
 
 # %% ../../nbs/src/io/sample_sheet.ipynb #97a12d32
-def _spellings(samples: pd.DataFrame, sheet_rows: int) -> list[pd.Index]:
+def _spellings(samples: pd.DataFrame, sheet: Sheet) -> list[pd.Index]:
     "The lists of names that a sheet may know the samples by, such as GEO's accessions and titles."
     spellings = [samples.index.get_level_values(-1).astype(str)] if has_names(samples) else []
-    if len(samples) > 20 * sheet_rows:
-        return spellings
+    if len(samples) > _FAR_MORE * len(sheet.table):
+        cells = set(sheet.table.to_numpy().flat)
+        return [names for names in spellings if sheet.headed or not cells.isdisjoint(names)]
     notes = (pd.Index(as_text(c)) for _, c in samples.items() if is_string_dtype(c.dtype))
     return spellings + [n for n in notes if n.is_unique and not n.str.isdecimal().any()]
 
@@ -180,9 +182,11 @@ def _by_name(sheet: Sheet, samples: pd.DataFrame) -> Join | None:
     table, (height, width) = sheet.table, sheet.table.shape
     if not 2 <= width <= max(1000, 2 * height) or height < min(2, len(samples)):
         return None
+    if not (spellings := _spellings(samples, sheet)):
+        return None
     counters = [_counter(column, sheet.headed) for _, column in table.items()]
     of_names = [_names_samples(column, sheet.headed) for _, column in table.items()]
-    keys, spellings = _keys(table, counters, of_names), _spellings(samples, height)
+    keys = _keys(table, counters, of_names)
     tries = [(j, partners(names, key)) for names in spellings for j, key in keys.items()]
     counts = [len(set(found) - {-1}) for _, found in tries]
     if not any(counts):
@@ -229,7 +233,11 @@ def _bare(sheet: Sheet, samples: pd.DataFrame) -> pd.DataFrame | None:
 
 def join(sheets: list[Sheet], samples: pd.DataFrame) -> Join | None:
     "The best way to give these samples their rows of a sheet, if there is any."
-    by_name = [found for sheet in sheets if (found := _by_name(sheet, samples))]
+    by_name = []
+    for found in filter(None, (_by_name(sheet, samples) for sheet in sheets)):
+        if found.share == 1:
+            return found
+        by_name.append(found)
     if by_name:
         return max(by_name, key=lambda found: found.share)
     tables = [t for sheet in sheets if (t := _bare(sheet, samples)) is not None]

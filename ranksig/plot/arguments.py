@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..core.checks import listing
 from ..core.model import GeneModel
+from ..evaluate.metrics import ACCURACY, BALANCED
 
 Result = TypeVar("Result")
 
@@ -43,5 +44,5 @@ def named_results(given: Any, kind: type[Result], figure: str) -> dict[Any, Resu
 def accuracy_columns(balanced: bool) -> tuple[str, list[str]]:
     "The metric's name, and the columns of its estimate, its confidence limits and its baseline."
     if balanced:
-        return "balanced accuracy", ["balanced_accuracy", "balanced_low", "balanced_high", "chance"]
-    return "accuracy", ["accuracy", "low", "high", "majority"]
+        return "balanced accuracy", [*BALANCED, "chance"]
+    return "accuracy", [*ACCURACY, "majority"]

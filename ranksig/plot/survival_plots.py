@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.risk import RISK_GROUPS
-from ..evaluate.display import span
+from ..evaluate.display import p_text, span
 from ..evaluate.risk_validation import RiskValidation
-from ..evaluate.survival_tests import p_text
 from . import canvas
 from .arguments import wrong_kind
 
