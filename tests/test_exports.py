@@ -312,5 +312,5 @@ def test_other_models_are_refused_and_leave_no_file(file, tmp_path):
 
 def test_a_workbook_names_the_extra_that_it_needs(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ValueError, match='extra "excel"'):
+    with pytest.raises(ValueError, match=r"ranksig\[excel\]"):
         rs.export_rule(model_of("TSP"), tmp_path / "rule.xlsx")

@@ -82,7 +82,7 @@ def test_two_real_platforms(monkeypatch):
     studies = {name: rs.datasets.load(name) for name in ("tan_leukemia", "tan_leukemia2")}
     pooled = rs.pool(studies)
     assert pooled.info["matched_by"] == "symbol"
-    for name, own in studies.items():
+    for name, source in studies.items():
         account = pooled.info["pooling"][name]
-        assert sum(account.values()) - len(own.X) == 2 * own.X.shape[1]
-        assert_array_equal(pooled.X.loc[name], own.X[pooled.genes[f"probe in {name}"]])
+        assert sum(account.values()) - len(source.X) == 2 * source.X.shape[1]
+        assert_array_equal(pooled.X.loc[name], source.X[pooled.genes[f"probe in {name}"]])

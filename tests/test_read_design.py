@@ -58,8 +58,8 @@ def test_groups_may_be_the_column_that_names_the_samples(tmp_path):
     sheet = pd.DataFrame({"patient": NAMES, "dx": CLASSES})[::-1]
     for labels in (written(tmp_path, sheet, index=False), sheet.set_index("patient")):
         assert rs.read(X, labels, groups="Patient").groups.tolist() == NAMES.tolist()
-    own = written(tmp_path, X.rename_axis("patient"))
-    assert rs.read(own, CLASSES, groups="patient").groups.tolist() == NAMES.tolist()
+    table = written(tmp_path, X.rename_axis("patient"))
+    assert rs.read(table, CLASSES, groups="patient").groups.tolist() == NAMES.tolist()
 
 
 def test_a_gene_may_be_called_like_the_sheets_batch():

@@ -141,8 +141,8 @@ def test_a_folder_accounts_for_every_file(tmp_path):
 
 
 @pytest.mark.parametrize("dropped", [[], ["File ID"], ["File Name"]])
-@pytest.mark.parametrize("own", [True, False])
-def test_gdc_download_joins_its_sample_sheet(tmp_path, dropped, own):
+@pytest.mark.parametrize("made_up", [True, False])
+def test_gdc_download_joins_its_sample_sheet(tmp_path, dropped, made_up):
     sheet = pd.DataFrame(
         {
             "File ID": ["f3-aa", "f1-bb", "f2-cc"],
@@ -153,7 +153,7 @@ def test_gdc_download_joins_its_sample_sheet(tmp_path, dropped, own):
         }
     )
     text = "gene_id\tunstranded\tstranded_first\nN_unmapped\t9\t9\ng1\t5\t0\ng2\t7\t0\n"
-    content = gzip.compress(text.encode()) if own else real("gdc_final.tsv.gz").read_bytes()
+    content = gzip.compress(text.encode()) if made_up else real("gdc_final.tsv.gz").read_bytes()
     for folder, name in sheet.to_numpy()[:, :2]:
         write(tmp_path, f"gdc/{folder}/logs/{name}.parcel", "")
         (tmp_path / "gdc" / folder / name).write_bytes(content)

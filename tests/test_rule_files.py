@@ -29,7 +29,7 @@ def study(classes=2, seed=0):
     return made.X.round(), made.y
 
 
-def with_gaps(X):
+def with_missing(X):
     return X.mask(np.random.default_rng(1).random(X.shape) < 0.1)
 
 
@@ -74,7 +74,7 @@ OTHER_MODELS = [
 @pytest.mark.parametrize("named", [True, False])
 def test_json_keeps_every_fitted_attribute(model, classes, named, tmp_path):
     X, y = study(classes)
-    X, new = with_gaps(X), with_gaps(study(classes)[0] + study(classes, 1)[0] % 3)
+    X, new = with_missing(X), with_missing(study(classes)[0] + study(classes, 1)[0] % 3)
     X, new = (X, new) if named else (X.to_numpy(), new.to_numpy())
     model = clone(model).fit(X, y)
     loaded = reloaded(model, tmp_path)
@@ -100,7 +100,7 @@ def test_json_keeps_every_fitted_attribute(model, classes, named, tmp_path):
 def test_a_sheet_votes_as_its_model(model, classes, name, tmp_path):
     X, y = study(classes)
     model = clone(model).fit(X, y)
-    new = with_gaps(X + study(classes, 1)[0] % 3)
+    new = with_missing(X + study(classes, 1)[0] % 3)
     assert_same_calls(reloaded(model, tmp_path, name), model, new)
 
 
@@ -367,8 +367,8 @@ def test_a_printed_rule_can_be_typed_back_in(model, classes):
     typed = rs.make_rule(
         [line for line in model.describe().splitlines() if re.match(r"\s*(\d+\. )?if ", line)]
     )
-    assert_same_calls(typed, model, with_gaps(X))
-    assert_same_calls(rs.make_rule(model.pairs_), model, with_gaps(X))
+    assert_same_calls(typed, model, with_missing(X))
+    assert_same_calls(rs.make_rule(model.pairs_), model, with_missing(X))
 
 
 @pytest.mark.parametrize(
@@ -439,7 +439,7 @@ def test_a_class_named_rest_is_a_class(scheme, renamed, tmp_path):
         rs.make_rule(model.pairs_),
         rs.make_rule(lines),
     ):
-        assert_same_calls(rule, model, with_gaps(X))
+        assert_same_calls(rule, model, with_missing(X))
 
 
 def like_switchbox(pairs):
