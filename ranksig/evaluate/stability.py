@@ -7,14 +7,14 @@ __all__ = ['resamples', 'Stability', 'stability']
 
 # %% ../../nbs/src/evaluate/stability.ipynb #32372b78
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
 from ..core.checks import Array, check_count
 from ..core.folds import check_places, generator, shuffled_groups
@@ -70,6 +70,18 @@ def _choices(model: Any, genes: pd.Index, order: list[Any]) -> list[list[Hashabl
         elif hasattr(chooser, "subsets_"):
             subsets = [tuple(name[gene] for gene in subset) for subset in chooser.subsets_["genes"]]
     return [read, pairs, subsets]
+
+
+def _fits(model: Any, data: TrainingData, trains: list[Array]) -> tuple[Any, Iterator[Any]]:
+    "The model fitted to all samples, and then to each resample."
+    everyone = np.arange(len(data.labels.codes))
+    calibration = [name for name in model.get_params() if name.split("__")[-1] == "calibrate"]
+    if not calibration:
+        fitted = refit(model, data, [everyone, *trains])
+        return next(fitted), fitted
+    # Calibration takes several more fits, and changes no choice of genes.
+    uncalibrated = clone(model).set_params(**dict.fromkeys(calibration, False))
+    return next(refit(model, data, [everyone])), refit(uncalibrated, data, trains)
 
 
 def _share_table(
@@ -217,23 +229,18 @@ def stability(
     order = labels.classes[labels.tie_order].tolist()
     counts: list[Counter[Any]] = [Counter(), Counter(), Counter()]
     with progress("Resampling", n) as bar:
-        fitted = refit(model, data, [np.arange(len(labels.codes)), *trains])
-        full_model = next(fitted)
+        full_model, fitted = _fits(model, data, trains)
         for refitted in fitted:
             for count, chosen in zip(counts, _choices(refitted, table.genes, order), strict=True):
                 count.update(set(chosen))
             bar.update()
-    in_model, columns = (
-        _choices(full_model, table.genes, order),
-        [["gene"], _PAIR_COLUMNS, ["genes"]],
-    )
+    in_model = _choices(full_model, table.genes, order)
+    columns = [["gene"], _PAIR_COLUMNS, ["genes"]]
     genes, pairs, subsets = map(_share_table, in_model, counts, [n] * 3, columns)
     if any(symbols := [*map(table.notes.symbol, genes["gene"])]):
         genes["symbol"] = symbols
-    drawn, grouped = (
-        float(np.mean([*map(len, trains)])) / len(labels.codes),
-        data.groups is not None,
-    )
+    drawn = float(np.mean([*map(len, trains)])) / len(labels.codes)
+    grouped = data.groups is not None
     return Stability(
         genes, pairs, subsets, full_model, n, drawn, grouped, table.notes, data.grouped_by
     )

@@ -53,9 +53,8 @@ def _disjoint(subproblem: Subproblem, allowed: Array) -> list[int]:
     chosen: list[int] = []
     taken: set[int] = set()
     for at in np.flatnonzero(allowed).tolist():
-        if len(chosen) < 99 and taken.isdisjoint(
-            genes := {subproblem.pairs.a[at], subproblem.pairs.b[at]}
-        ):
+        genes = {subproblem.pairs.a[at], subproblem.pairs.b[at]}
+        if len(chosen) < 99 and taken.isdisjoint(genes):
             chosen.append(at)
             taken |= genes
     return chosen

@@ -12,33 +12,25 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted
 
 from ..core.checks import Array, check_count
 from ..core.folds import Split
-from ..core.model import Calls
-from ..core.recipe import Recipe
-from ..core.record import Logistic, Places, Rule, Weight, float_array, require
-from ..core.ties import NUDGE, highest
-from ..core.training import Samples, TrainingData
+from ..core.training import TrainingData
 from ..core.wording import sentences
-from .engine.scan import Pairs
-from .model import Choice, PairClassifier
+from .model import Choice
 from .panel import divide_pairs, shared_panels
-from .recipes import logistic_recipe
+from .panel_rule import PanelRule
 from .scanner import Contrast, Scanner, Studies
-from .votes import cast_votes, tally_votes, withhold
 from .weights import fit_calibration, fit_weights, relative_noise, select_panel
-from .wording import logistic_methods, logistic_rule, no_call_line
+from .wording import logistic_methods
 
 MOST_GENES_PER_CLASS = 80
 MOST_GENES = 2 * MOST_GENES_PER_CLASS
 CALIBRATION_FOLDS = 5
 
 # %% ../../nbs/src/pairs/logistic.ipynb #6423e47b
-class PairLogistic(PairClassifier):
+class PairLogistic(PanelRule):
     """Weighted votes of all pairs within small panels of genes, with calibrated probabilities.
 
     Like k-TSP, it calls one sample from comparisons between its genes alone. The call is the
@@ -101,7 +93,6 @@ class PairLogistic(PairClassifier):
     """
 
     command = "logistic"
-    multiclass, equal, pairs = "one-vs-rest", "half", None
 
     def __init__(
         self,
@@ -157,37 +148,6 @@ class PairLogistic(PairClassifier):
         variants = [clone(self).set_params(max_genes=size) for size in sizes]
         return self._fit_variants(variants, data, trains)
 
-    @property
-    def _one_panel(self) -> bool:
-        return self.settings_.get("max_genes") is not None
-
-    def panel_pairs(self) -> dict[str, Pairs]:
-        "Each panel's pairs, in the order of `pairs_`, with genes as positions in `genes_`."
-        if self._one_panel and len(self.classes_) > 2:
-            columns = zip(*(subproblem.pairs for subproblem in self.subproblems_), strict=True)
-            return {"all classes": Pairs(*map(np.concatenate, columns))}
-        return {each.name(self.classes_): each.pairs for each in self.subproblems_}
-
-    def _panels(self) -> list[Array]:
-        return [np.union1d(pairs.a, pairs.b) for pairs in self.panel_pairs().values()]
-
-    def _incidence(self) -> list[Array]:
-        "For each panel, pairs × its genes: +1 for a pair's gene a, and -1 for its gene b."
-        return [
-            1.0 * (pairs.a[:, None] == panel) - (pairs.b[:, None] == panel)
-            for pairs, panel in zip(self.panel_pairs().values(), self._panels(), strict=True)
-        ]
-
-    def _mean_votes(self) -> Array:
-        greater, less, equal = np.tensordot(self.class_sizes_, self.outcomes_, 1).T
-        return (greater - less) / np.maximum(greater + less + equal, 1e-9)
-
-    def _centred_ranks(self, values: Array) -> Array:
-        votes = [cast_votes(values, pairs) for pairs in self.panel_pairs().values()]
-        means = np.split(self._mean_votes(), np.cumsum([cast.shape[1] for cast in votes])[:-1])
-        panels = zip(votes, means, self._incidence(), strict=True)
-        return np.hstack([np.where(np.isnan(cast), mean, cast) @ to for cast, mean, to in panels])
-
     def _finish(self, choices: list[Choice], values: Array, codes: Array, batches: Array) -> None:
         scales = np.concatenate([np.full(len(panel), len(panel)) for panel in self._panels()])
         ranks = self._centred_ranks(values)
@@ -242,141 +202,6 @@ class PairLogistic(PairClassifier):
         for model, inner_models, splits in zip(models, inner, folds, strict=True):
             if splits:
                 model._calibrate(scanner, inner_models, splits)
-
-    def _scores(self, values: Array) -> Array:
-        return self.confidence_ * (self._centred_ranks(values) @ self.coef_ + self.intercept_)
-
-    def decide(self, values: Array) -> Calls:
-        scores = self._scores(values)
-        calls = highest(scores, np.zeros_like(scores), self.tie_order_)
-        tallies = [tally_votes(values, pairs) for pairs in self.panel_pairs().values()]
-        every_class = np.ones((len(tallies), len(self.classes_)))  # rests on every panel
-        return withhold(calls, tallies, every_class)
-
-    def predict_proba(self, X: Samples) -> Array:
-        """Each class's probability. The call is the likeliest class.
-
-        Parameters
-        ----------
-        X : Study, DataFrame, array, Series or dict
-            As for `predict`.
-
-        Returns
-        -------
-        ndarray
-            Samples × `classes_`, with NaN for a sample without a call.
-
-        Examples
-        --------
-        >>> golub = rs.datasets.load("golub")
-        >>> model = rs.PairLogistic(genes_per_class=4).fit(golub)
-        >>> bool(model.predict_proba(golub.X.iloc[0])[0, 0] > 0.5)
-        True
-        """
-        return self._probabilities(self.calls(X))
-
-    def probabilities(self, values: Array) -> Array:
-        return self._probabilities(self.decide(values))
-
-    def _probabilities(self, calls: Calls) -> Array:
-        sizes = self.class_sizes_.astype(float)
-        sizes[self.tie_order_[0]] = sizes.max() + NUDGE
-        filler = sizes / sizes.sum() if self.no_call == "larger" else np.nan
-        return np.where(calls.codes[:, None] < 0, filler, softmax(calls.scores, axis=1))
-
-    def _evidence(self, values: Array, calls: Calls) -> dict[str, Any]:
-        names = [f"probability of {name}" for name in self.classes_]
-        return dict(zip(names, self._probabilities(calls).T, strict=True))
-
-    @property
-    def weights_(self) -> pd.DataFrame:
-        "What one step of centred rank adds to each class's score, for each gene of each panel."
-        check_is_fitted(self)
-        rows = [
-            (name, self.genes_[place])
-            for name, panel in zip(self.panel_pairs(), self._panels(), strict=True)
-            for place in panel
-        ]
-        index = pd.MultiIndex.from_tuples(rows, names=["panel", "gene"])
-        return pd.DataFrame(self.confidence_ * self.coef_, index, self.classes_)
-
-    def _panel_weights(self) -> list[Array]:
-        ends = np.cumsum([len(panel) for panel in self._panels()])
-        return np.split(self.confidence_ * self.coef_, ends[:-1])
-
-    @property
-    def pairs_(self) -> pd.DataFrame:
-        "Every pair of each panel. Its `weight` is for its first class, against the others' mean."
-        table = super().pairs_
-        panels = zip(self._incidence(), self._panel_weights(), strict=True)
-        by_pair = np.vstack([incidence @ by_gene for incidence, by_gene in panels])
-        ends = np.cumsum([len(subproblem.pairs.a) for subproblem in self.subproblems_])
-        weights = [
-            by_class[:, first[0]] - by_class[:, second].mean(axis=1)
-            for (first, second, _), by_class in zip(
-                self.subproblems_, np.split(by_pair, ends[:-1]), strict=True
-            )
-        ]
-        table.insert(4, "weight", np.concatenate(weights))
-        return table.assign(mean_vote=self._mean_votes())
-
-    def _rule_lines(self) -> list[str]:
-        order = self.tie_order_
-        panels = {
-            name: pd.DataFrame(weights[:, order], [*map(self._gene_label, panel)])
-            for name, panel, weights in zip(
-                self.panel_pairs(), self._panels(), self._panel_weights(), strict=True
-            )
-        }
-        on_ct = (self.units_ or "").startswith("-")
-        return [
-            *(
-                ["Genes are compared by expression: the lower Ct exceeds the higher."]
-                if on_ct
-                else []
-            ),
-            *logistic_rule(panels, self.confidence_ * self.intercept_[order], self.classes_[order]),
-            no_call_line(self.outcomes_.shape[1], many_classes=len(panels) > 1),
-        ]
-
-    def recipe(self) -> Recipe:
-        weights, intercepts = self.confidence_ * self.coef_, self.confidence_ * self.intercept_
-        panels = list(self.panel_pairs().values())
-        return logistic_recipe(self, panels, weights, intercepts, self._mean_votes())
-
-    def write_record(self, rule: Rule) -> None:
-        super().write_record(rule)
-        rows = iter(self.coef_[:, self.tie_order_].tolist())
-        # The weights of a shared panel go with the first subproblem alone.
-        for vote, panel in zip(rule.contests, self._panels(), strict=False):
-            vote.weights = [Weight(rule.genes[place].name, next(rows)) for place in panel]
-        rule.logistic = Logistic(self.intercept_[self.tie_order_].tolist(), float(self.confidence_))
-
-    def read_record(self, rule: Rule) -> None:
-        super().read_record(rule)
-        if rule.logistic is None or np.isnan(self.outcomes_).any():
-            raise ValueError("it lacks its intercepts or outcomes")
-        genes = Places(self.genes_, "genes")
-        listed = [
-            genes.of(weight.gene for weight in vote.weights)
-            for vote in rule.contests
-            if vote.weights
-        ]
-        require(listed == [*map(list, self._panels())], "its weights are not for its pairs' genes")
-        rows = [weight.by_class for vote in rule.contests for weight in vote.weights]
-        order = np.argsort(self.tie_order_)
-        self.coef_ = float_array(rows, (len(rows), len(order)), "weights")[:, order]
-        self.intercept_ = float_array(rule.logistic.intercept, order.shape, "intercepts")[order]
-        self.confidence_ = rule.logistic.confidence
-
-    def rule_table(self) -> pd.DataFrame:
-        "Each panel gene's weight for each class, and the intercepts in the last row."
-        table = self.weights_.add_prefix("weight_for_").reset_index()
-        table.loc[len(table)] = ["", "(intercept)", *(self.confidence_ * self.intercept_)]
-        if notes := self.gene_notes_:
-            table["symbol"] = table["gene"].map(notes.symbol)
-            table["description"] = table["gene"].map(notes.description)
-        return table
 
     def methods_text(self, batched: bool = False) -> str:
         method = logistic_methods(self.settings_, calibrated=self.confidence_ != 1)

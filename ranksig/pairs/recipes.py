@@ -40,9 +40,9 @@ def _pairs_and_classes(model: "PairClassifier", if_missing: Array | int = 0) -> 
     recipe.table("subproblems", names)
     recipe.constant("pairs", "subproblem", Link("subproblems", owner), "Where each pair votes.")
 
-    sides = np.array([[*map(str, each.class_labels(model.classes_))] for each in subproblems])
-    recipe.constant("pairs", "if_higher", sides[owner, 0].tolist(), "What +1 is a vote for.")
-    recipe.constant("pairs", "if_lower", sides[owner, 1].tolist(), "What -1 is a vote for.")
+    votes_for = np.array([[*map(str, each.class_labels(model.classes_))] for each in subproblems])
+    recipe.constant("pairs", "if_higher", votes_for[owner, 0].tolist(), "What +1 is a vote for.")
+    recipe.constant("pairs", "if_lower", votes_for[owner, 1].tolist(), "What -1 is a vote for.")
     recipe.step(
         "pairs",
         "votes_for",
@@ -106,7 +106,7 @@ def _add_hierarchy(recipe: Recipe) -> None:
     recipe.step(SAMPLE, "undecided", f"max(score) <= {NUDGE}", "Did a tie-break make the call?")
 
 
-def _add_league(recipe: Recipe, one_vs_one: bool) -> None:
+def _add_points(recipe: Recipe, one_vs_one: bool) -> None:
     if one_vs_one:
         recipe.step("entries", "won", "direction * tally[entered] > 0")
         recipe.step("entries", "support", "direction * margin[entered]")
@@ -115,9 +115,16 @@ def _add_league(recipe: Recipe, one_vs_one: bool) -> None:
         recipe.step("entries", "won_by_tie", "support == 0")
         recipe.step("classes", "tied_votes", "sum(won_by_tie, by=entrant)")
     else:
-        recipe.constant("classes", "own", Link("subproblems", range(len(recipe.rows["classes"]))))
-        recipe.step("classes", "total_margin", "margin[own]")
-        recipe.step("classes", "points", "margin[own] / n_pairs[own]", "Its margin per pair.")
+        recipe.constant(
+            "classes", "its_subproblem", Link("subproblems", range(len(recipe.rows["classes"])))
+        )
+        recipe.step("classes", "total_margin", "margin[its_subproblem]")
+        recipe.step(
+            "classes",
+            "points",
+            "margin[its_subproblem] / n_pairs[its_subproblem]",
+            "Its margin per pair.",
+        )
     recipe.show("points", "wins of {}" if one_vs_one else "margin per pair of {}")
     recipe.step("classes", "tied", "points == max(points)", "Has this class the most points?")
     recipe.step(
@@ -141,7 +148,7 @@ def vote_recipe(model: "PairClassifier", scheme: str) -> Recipe:
     elif scheme == "hierarchy":
         _add_hierarchy(recipe)
     else:
-        _add_league(recipe, one_vs_one=scheme == "one-vs-one")
+        _add_points(recipe, one_vs_one=scheme == "one-vs-one")
     _withhold(recipe)
     add_call(recipe)
     return recipe

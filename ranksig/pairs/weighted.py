@@ -8,31 +8,30 @@ __all__ = ['INTERCEPT', 'WEIGHTS', 'DIGITS', 'WeightedPairs']
 # %% ../../nbs/src/pairs/weighted.ipynb #0c6aa08b
 from collections.abc import Hashable
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from ..core.checks import Array
 from ..core.model import Calls
 from ..core.recipe import Recipe
 from ..core.record import Places, Rule, Weighted, WeightedPair, float_array, require
 from ..core.ties import highest
-from ..core.training import Samples, TrainingData
+from ..core.training import TrainingData
 from ..core.wording import counted
 from .engine.scan import Pairs
-from .model import PairClassifier
 from .recipes import weighted_recipe
+from .scored import ScoredPairs
 from .top_pairs import Subproblem
 from .votes import in_blocks
+from .wording import score_row
 
 INTERCEPT = "(intercept)"
 WEIGHTS = ("weight", "weight_otherwise", "weight_missing")  # for a > b, a ≤ b and a missing value
 DIGITS = 9  # of a score, so that 0.1 + 0.2 ties with 0.3 in whatever order a program adds
 
 # %% ../../nbs/src/pairs/weighted.ipynb #bb5e9995
-class WeightedPairs(PairClassifier):
+class WeightedPairs(ScoredPairs):
     """A published rule of weighted gene pairs, as `make_weighted_rule` and `load_rule` give it.
 
     It predicts, explains, saves and exports as other pair models do. It cannot be fitted or
@@ -100,29 +99,6 @@ class WeightedPairs(PairClassifier):
         calls = highest(scores, np.zeros_like(scores), self.tie_order_)
         return Calls(np.where(no_call, -1, calls.codes), calls.scores, calls.undecided & ~no_call)
 
-    def probabilities(self, values: Array) -> Array:
-        calls = self.decide(values)
-        return np.where(calls.codes[:, None] < 0, np.nan, softmax(calls.scores, axis=1))
-
-    def predict_proba(self, X: Samples) -> Array:
-        """Each class's probability, as the rule's authors define it.
-
-        Parameters
-        ----------
-        X : Study, DataFrame, array, Series or dict
-            As for `predict`.
-
-        Returns
-        -------
-        ndarray
-            Samples × `classes_`, with NaN for a sample without a call.
-        """
-        return self.probabilities(self.gene_table(X).values)
-
-    def _evidence(self, values: Array, calls: Calls) -> dict[str, Any]:
-        names = [f"probability of {name}" for name in self.classes_]
-        return dict(zip(names, self.probabilities(values).T, strict=True))
-
     def recipe(self) -> Recipe:
         return weighted_recipe(self, self.coef_, self.intercept_, self._most_missing(), DIGITS)
 
@@ -154,21 +130,22 @@ class WeightedPairs(PairClassifier):
     def _rule_lines(self) -> list[str]:
         order, most = self.tie_order_, self._most_missing()
 
-        def row(cells: Any, name: str, style: str = "+#.6g") -> str:
-            return "".join(f"  {format(cell, style):>12}" for cell in cells[order]) + f"  {name}"
-
         lines = [
             "A class's score is its intercept, plus its weight in each row whose condition holds:",
-            row(self.classes_.astype(str), "", "").rstrip(),
-            row(self.intercept_, "intercept"),
+            score_row(self.classes_[order].astype(str), "", "").rstrip(),
+            score_row(self.intercept_[order], "intercept"),
         ]
         for (a, b), weights in zip(self._ends(), self.coef_.transpose(1, 0, 2), strict=True):
             missing = f"{self._gene_label(a)} or {self._gene_label(b)} is missing"
             cases = zip(
                 weights, [self._compare(a, b), self._compare(a, b, "≤"), missing], strict=True
             )
-            lines += [row(cells, f"if {condition}") for cells, condition in cases if cells.any()]
-        total = len(self.pairs_)
+            lines += [
+                score_row(cells[order], f"if {condition}")
+                for cells, condition in cases
+                if cells.any()
+            ]
+        total = self.coef_.shape[1]
         lacks = f"values for more than {most:,} of the {total:,} pairs" if most else "a value"
         return [
             *lines,

@@ -250,5 +250,5 @@ def scan(search: Search, signs: Array, flipped: Array) -> Iterator[Pairs]:
             if lost_bet[task]:
                 yield from scan(replace(search, bet=False), signs[[at]], flipped[[at]])
             else:
-                own = slice(stops[task - 1] if task else 0, stops[task])
-                yield Pairs(a[own], b[own], on_equal[own], delta[own], gamma[own])
+                part = slice(stops[task - 1] if task else 0, stops[task])
+                yield Pairs(a[part], b[part], on_equal[part], delta[part], gamma[part])
