@@ -26,7 +26,7 @@ def unseen_classes(path):
         X, y = arrays["X"], arrays["y"]
     data, classes = training_data(X, y, False), np.unique(y)
     folds = list(StratifiedKFold(4, shuffle=True, random_state=0).split(X, y))
-    splits = [[side[y[side] != c] for side in folds[at % 4]] for at, c in enumerate(classes)]
+    splits = [[rows[y[rows] != c] for rows in folds[at % 4]] for at, c in enumerate(classes)]
     for name, model in MODELS.items():
         fits = model.fit_folds(data, [train for train, _ in splits])
         for fitted, left_out, (train, test) in zip(fits, classes, splits, strict=True):

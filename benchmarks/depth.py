@@ -1,6 +1,7 @@
 """Does sequencing depth pass for disease? Cross-validated AUC or balanced accuracy on RNA-seq.
 
-python benchmarks/depth.py [--draws N] [--models NAME ...] [--units NAME ...] [DATA SET or FILE.npz ...]
+python benchmarks/depth.py [--draws N] [--models NAME ...] [--units NAME ...] [--metric auc]
+                           [DATA SET or FILE.npz ...]
 
 With random labels, one class keeps a tenth of its reads, and chance is 0.5. The real labels are
 scored on the table as it is, and after the same loss of reads in one class. TPM is made with random

@@ -1,4 +1,4 @@
-"""How often inverted and z-scored tables are refused, sound ones are not, and samples are known.
+"""How often distorted tables are refused, sound ones are not, and training samples are known.
 
 Usage: python benchmarks/distortions.py FILE.npz ...   (each holds X, y, genes and samples)
 """
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import ranksig as rs
-from ranksig.core.profile import DistortedTableError
+from ranksig.core.distortion import DistortedTableError
 
 MODELS = {
     "3 pairs": rs.KTSP(k=3),
@@ -35,7 +35,9 @@ def changed(X, rng):
         "sound": X,
         "other platform": logged + rng.normal(0, logged.stack().std() / 2, X.shape[1]),
         "log ratios": logged - logged.mean(),
+        "log2": logged,
         "inverted": -X,
+        "Ct": (36 - logged + logged.stack().quantile(0.05)).clip(upper=40) - 0.01,
         "z-scored": ((X - X.mean()) / X.std()).fillna(0),
     }
 
@@ -48,8 +50,11 @@ def trials(path, rng):
     y = y[y.isin(y.value_counts().index[:3])].groupby(y).head(40)
     train, test = (X.loc[y.index[start::2]] for start in (0, 1))
     versions = changed(test, rng)
-    for name, model in MODELS.items():
-        model.fit(train, y, groups=False)
+    models = {name: model.fit(train, y, groups=False) for name, model in MODELS.items()}
+    pairs = models["3 pairs"].pairs_[["gene_a", "gene_b"]].to_numpy().tolist()
+    for k in 1, 3:
+        models[f"typed, {k}"] = rs.make_rule(pairs[:k], then="A", otherwise="B")
+    for name, model in models.items():
         for genes, columns in [("all genes", X.columns), ("rule's genes", model.genes_)]:
             for change, table in versions.items():
                 table = table[columns]
@@ -74,5 +79,5 @@ if __name__ == "__main__":
     wrong = table["case"].str.match("sound|other|log|training: not|held out: seen")
     print(table[wrong & (table["share"] > 0)].to_string(index=False))
     missed = table["case"].isin(["inverted: table", "z-scored: table"]) & (table["share"] == 0)
-    missed = table[missed & (table["genes"] == "all genes")]
+    missed = table[missed & (table["genes"] == "all genes") & table["model"].isin(MODELS)]
     print(missed.groupby("case")["set"].unique().map(", ".join).to_dict())

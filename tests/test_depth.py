@@ -158,7 +158,8 @@ def test_zeros_that_do_not_come_from_depth_are_left_alone():
     switched_off = tpm(counts.mask(in_b & (rng.random(counts.shape) < 0.3), 0))
     dim_arrays = np.maximum(rng.normal(rng.normal(7, 2, 400), 1, (40, 400)) - in_b, 6)
     noisy_arrays = rng.normal(rng.normal(30, 60, 400), np.where(in_b, 90, 40)).clip(0)
-    for values in switched_off, noisy_arrays, dim_arrays, 2**dim_arrays - 64:
+    scores = np.where(in_b, 3 * (rng.random((40, 400)) < 0.2), rng.integers(3, size=(40, 400)))
+    for values in switched_off, scores, noisy_arrays, dim_arrays, 2**dim_arrays - 64:
         assert not differ_in_depth(training_data(values, y.to_numpy(), False))
 
 

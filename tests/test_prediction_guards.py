@@ -11,8 +11,8 @@ from reference import reference_path
 from sklearn.base import clone
 
 import ranksig as rs
+from ranksig.core.distortion import DistortedTableError
 from ranksig.core.model import NoCallError
-from ranksig.core.profile import DistortedTableError
 
 VERSION_1 = Path(__file__).parent / "rules_v1"
 EVERY_MODEL = pytest.mark.parametrize(
@@ -236,7 +236,23 @@ def test_a_pair_rule_file_holds_no_sample_names_or_patients(tmp_path):
     assert "s0_" not in (tmp_path / "rule.json").read_text("utf-8")
 
 
-def test_undeclared_values_in_the_range_of_ct_are_pointed_out():
-    rule = rs.make_rule([("a", "b"), ("c", "d")], then="high", otherwise="low", units="TPM")
-    with pytest.warns(rs.RanksigWarning, match='units="Ct"'):
-        rule.predict({"a": 21.2, "b": 30.4, "c": 22.0, "d": 29.1})
+@pytest.mark.parametrize("units", [None, "TPM", "log2 intensity"])
+def test_a_typed_rule_refuses_undeclared_ct_values(units):
+    rule = rs.make_rule([("a", "b")], then="high", otherwise="low", units=units)
+    plate = pd.DataFrame(
+        {"a": [21.2, 33.0], "b": [30.4, 24.5], "age": [61, 70], "c": 25.1, "id": "x"}
+    )
+    for cycles in plate, {"a": 21.2, "b": 30.4}:
+        for method in rule.predict, rule.explain, rule.decision_function:
+            with pytest.raises(DistortedTableError, match='units="Ct"'):
+                method(cycles)
+    numbers = plate[["a", "b"]]
+    assert rule.predict(rs.Study(numbers, units="Ct")).tolist() == ["high", "low"]
+    assert rule.predict(rs.Study(numbers, units="expression")).tolist() == ["low", "high"]
+    assert rule.predict(numbers, check=False).tolist() == ["low", "high"]
+    assert rule.predict(numbers.assign(d=0.3, e=812.5)).tolist() == ["low", "high"]
+
+
+def test_a_model_trained_on_undeclared_ct_values_takes_more_of_them():
+    X, y = cohort()
+    assert rs.KTSP(k=3).fit(35 - X, y).score(35 - X, y) > 0.9

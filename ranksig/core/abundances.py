@@ -57,16 +57,16 @@ def _higher_where_detected(values: Array, shallow: Array) -> bool | None:
     return bool(_row_medians(higher.T).item() > 1.1)
 
 
-def _fades_into_floor(values: Array) -> bool:
-    "Do many values of rare genes lie far below their medians, as parts of a read would?"
+def _leaves_a_gap(values: Array) -> bool:
+    "Do the values of many rare genes keep clear of zero, seldom far below their medians?"
     times = np.count_nonzero(values > 0, axis=0)
-    rare = values[:, (times >= 2) & (times <= 0.6 * len(values))]
-    if rare.shape[1] < FEWEST_RARE_GENES:
+    rare = values[:, (times >= 2) & (times <= 0.8 * len(values))]
+    if rare.shape[1] < 4 * FEWEST_RARE_GENES:
         return False
     relative = np.where(rare > 0, rare, np.nan)
     for _ in range(4):  # by the genes' medians and the samples' in turn
         relative = relative.T / _row_medians(relative.T)
-    return bool(((relative > 0.02) & (relative < 0.25)).sum() > 0.07 * (relative > 0).sum())
+    return bool(((relative > 0.02) & (relative < 0.25)).sum() <= 0.07 * (relative > 0).sum())
 
 
 def _log_base(sample: Array, lowest: float, highest: float) -> float:
@@ -111,6 +111,8 @@ class Abundances(NamedTuple):
             return None
         if np.count_nonzero(values == lowest) < max(FEWEST_RARE_GENES, values.size / 1000):
             return None
+        if not (values > np.floor(values)).any():  # genotypes or staining scores
+            return None
         return cls(values, lowest, _log_base(values[0], lowest, highest), declared)
 
     def linear(self) -> Array:
@@ -134,7 +136,7 @@ class Abundances(NamedTuple):
         values = np.nan_to_num(self.linear())
         if (higher := _higher_where_detected(values, shallow)) is None:
             return self.declared
-        return higher and (self.declared or not _fades_into_floor(values[shallow]))
+        return higher and (self.declared or _leaves_a_gap(values[shallow]))
 
     def without_traces(self) -> "Abundances":
         "The table without values far below one read, which salmon gives where genes share reads."

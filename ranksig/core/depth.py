@@ -4,12 +4,11 @@
 
 # %% auto #0
 __all__ = ['MIN_FOLD_DIFFERENCE', 'MAX_P_VALUE', 'MIN_GENES', 'THINNING_METHODS', 'DepthWarning', 'is_counts', 'Counts',
-           'differ_in_depth', 'warn_of_thinning', 'has_counts', 'warn_of_uneven_detection', 'thin_to_equal_depth']
+           'differ_in_depth', 'warn_of_thinning', 'thin_to_equal_depth']
 
 # %% ../../nbs/src/core/depth.ipynb #3eccec92
 import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,7 +18,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from .abundances import HIGHEST_LOG2, Abundances, Order
-from .checks import Array, RanksigWarning
+from .checks import Array, RanksigWarning, warn_user
 from .table import Table
 from .training import TrainingData
 
@@ -238,22 +237,13 @@ def _thinned(batch: _Batch, codes: Array, by_name: Array, rng: np.random.Generat
 
 def warn_of_thinning() -> None:
     "Tell the user that training samples were thinned."
-    warnings.warn(
-        "The classes differ in sequencing depth, which a model could mistake for biology, so the "
-        "training samples were thinned to the same depth in every class. If the values are not "
-        "read counts, CPM, TPM or FPKM, or their logarithms, declare their units.",
-        DepthWarning,
-        stacklevel=2,
+    warn_user(
+        DepthWarning(
+            "The classes differ in sequencing depth, which a model could mistake for biology, so "
+            "the training samples were thinned to the same depth in every class. If the values are "
+            "not read counts, CPM, TPM or FPKM, or their logarithms, declare their units."
+        )
     )
-
-
-def has_counts(table: Table) -> bool:
-    "Does any batch of the table come from sequencing?"
-    return any(_sequenced_batches(table))
-
-
-def warn_of_uneven_detection(data: TrainingData) -> None:
-    "Nothing is left to warn of."
 
 
 def thin_to_equal_depth(data: TrainingData, warn: bool = True) -> TrainingData:

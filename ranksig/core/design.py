@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['DESIGN_HEADINGS', 'design_columns', 'merge_groups', 'within_studies', 'SampleNotes', 'carried']
 
-# %% ../../nbs/src/core/design.ipynb #2f4399b5
+# %% ../../nbs/src/core/design.ipynb #a6c20dc6
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -16,7 +15,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .checks import Array, RanksigWarning, listing
+from .checks import Array, RanksigWarning, listing, warn_user
 from .wording import heading
 
 # %% ../../nbs/src/core/design.ipynb #7ea70aef
@@ -124,10 +123,10 @@ def carried(X: pd.DataFrame | pd.Series, role: str, warn: bool = True) -> Array 
         else:
             lost.append(key)
     if lost and warn:
-        warnings.warn(
-            f"X came from a study with {role}, which cannot be found by name for the samples "
-            f"{listing(lost)}. Pass {role}= with a value for each sample, or {role}=False.",
-            RanksigWarning,
-            stacklevel=4,
+        warn_user(
+            RanksigWarning(
+                f"X came from a study with {role}, which cannot be found by name for the samples "
+                f"{listing(lost)}. Pass {role}= with a value for each sample, or {role}=False."
+            )
         )
     return None if pd.isna(values).all() else values

@@ -6,11 +6,8 @@
 __all__ = ['per_sample', 'largest_first', 'Labels', 'class_names', 'study_names', 'code_of_positive', 'LabelSpellingWarning',
            'label_key', 'as_classes', 'spelled_alike', 'as_labels']
 
-# %% ../../nbs/src/core/labels.ipynb #d7864594
-import sys
-import traceback
+# %% ../../nbs/src/core/labels.ipynb #4fb390ba
 import unicodedata
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -20,19 +17,18 @@ import pandas as pd
 from pandas.api.types import is_integer_dtype
 from sklearn.utils import column_or_1d
 
-from .checks import Array, LabelOrderWarning, RanksigWarning, check_choice, listing
+from ranksig.core.checks import (
+    Array,
+    LabelOrderWarning,
+    RanksigWarning,
+    check_choice,
+    listing,
+    warn_user,
+)
 from .table import Table
 
 # %% ../../nbs/src/core/labels.ipynb #bf66aea5
 _TRANSPOSED = "X looks transposed: samples must be rows and genes columns. Pass X.T."
-
-
-def _callers_level() -> int:
-    "The `stacklevel` that makes a warning point to the user's line."
-    modules = (
-        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1))
-    )
-    return next((i for i, name in enumerate(modules, 1) if not name.startswith("ranksig.")), 1)
 
 
 def _only_row_numbers(index: pd.Index, beside: pd.Index) -> bool:
@@ -62,11 +58,11 @@ def _by_name(table: Table, values: pd.Series, what: str) -> pd.Series:
         absent = listing(table.samples[found < 0])
         raise ValueError(f"{what} is matched by sample name, and lacks {absent}. {advice}")
     if what == "y" and (np.diff(found) < 0).any():
-        warnings.warn(
-            "y is in another order than X, so the labels were reordered to match by sample name. "
-            "To take them as they stand, as for shuffled labels, pass y.to_numpy().",
-            LabelOrderWarning,
-            stacklevel=_callers_level(),
+        warn_user(
+            LabelOrderWarning(
+                "y is in another order than X, so the labels were reordered to match by sample "
+                "name. To take them as they stand, as for shuffled labels, pass y.to_numpy()."
+            )
         )
     return values.iloc[found]
 
@@ -227,7 +223,7 @@ def as_labels(table: Table, y: Any) -> Labels:
         raise ValueError("Unknown label type: y is continuous. Cut it into classes first.")
     labels, merged = spelled_alike(labels)
     if merged:
-        warnings.warn(merged, stacklevel=_callers_level())
+        warn_user(merged)
     try:
         classes, codes = np.unique(labels, return_inverse=True)
     except TypeError:

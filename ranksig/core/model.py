@@ -7,7 +7,6 @@ __all__ = ['MODELS', 'NO_CALL', 'UNCLASSIFIED', 'commands', 'GeneModel', 'Calls'
 
 # %% ../../nbs/src/core/model.ipynb #878f0d61
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from html import escape
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -22,12 +21,12 @@ from .checks import Array, listing
 from .findings import Health
 from .labels import as_classes, class_names, per_sample
 from .lookup import measured_in, reading_once
+from .memory import SampleMemory
 from .parallel import spread
-from .reader import GeneReader
 from .recipe import Recipe
 from .record import Rule
 from .study import Study
-from .table import Table, as_frame, as_table
+from .table import Table, as_frame
 from .training import GroupsLike, LabelsLike, Samples, TrainingData, training_data
 from .units import is_ct
 
@@ -45,7 +44,7 @@ def commands() -> dict[str, type["GeneModel"]]:
     return named
 
 # %% ../../nbs/src/core/model.ipynb #2151729a
-class GeneModel(GeneReader):
+class GeneModel(SampleMemory):
     """A model that reads a few named genes.
 
     Attributes
@@ -172,24 +171,6 @@ class Calls(NamedTuple):
 class NoCallError(ValueError):
     "Some samples get no call, as when they lack too many of a model's genes."
 
-
-def _no_call_error(measured: Table, read: Table, uncalled: Array) -> NoCallError:
-    missing = np.isnan(measured.values)
-    constant = uncalled & np.isnan(read.values).all(axis=1) & ~missing.all(axis=1)
-    lacking = uncalled & ~constant & missing.any(axis=1)
-    genes = listing(measured.genes[missing[lacking].any(axis=0)], 20)
-    reasons = [
-        f"No call for samples {listing(measured.samples[rows])}: {why}."
-        for rows, why in [
-            (lacking, f"they lack values for genes {genes}. Supply those genes"),
-            (constant, "all their values are equal, as in a failed assay. Leave them out"),
-            (uncalled & ~constant & ~lacking, "the model cannot classify them"),
-        ]
-        if rows.any()
-    ]
-    advice = "Or pass no_call= with a label for such samples ('larger' gives the larger class)."
-    return NoCallError(" ".join([*reasons, advice]))
-
 # %% ../../nbs/src/core/model.ipynb #66c5110c
 class GeneClassifier(ClassifierMixin, GeneModel):
     "The base class of classifiers. A subclass gives `learn` and `decide`."
@@ -276,7 +257,8 @@ class GeneClassifier(ClassifierMixin, GeneModel):
             What to return for a sample without a call, in place of the model's own setting.
             "larger" gives the larger training class.
         check : bool, default True
-            Whether to refuse a table that is upside down, or z-scored gene by gene.
+            Whether to refuse a table that is upside down, z-scored gene by gene, or looks like
+            undeclared Ct values.
 
         Returns
         -------
@@ -294,15 +276,17 @@ class GeneClassifier(ClassifierMixin, GeneModel):
         >>> rule.predict({"SPTAN1": 812, "CD33": 40}).tolist()
         ['ALL']
         """
-        table = self.gene_table(X if check else as_table(*self._as_source(X)))
-        codes = self._calls_of_table(table).codes
+        codes = self._calls_of_table(self.gene_table(X if check else self._unchecked(X))).codes
         no_call = self.no_call if no_call is None else no_call
         if no_call == "larger":
             codes = np.where(codes == NO_CALL, self.tie_order_[0], codes)
         if (codes >= 0).all():
             return self.classes_[codes]
         if no_call is None and (codes == NO_CALL).any():
-            raise _no_call_error(self.measured_genes(X), table, codes == NO_CALL)
+            raise NoCallError(
+                f"{self._why_no_result(X, codes == NO_CALL, 'call')} Or pass no_call= with a label "
+                "for such samples ('larger' gives the larger class)."
+            )
         others = {UNCLASSIFIED: self.unclassified, NO_CALL: no_call}
         labels = dict(enumerate(self.classes_)) | {c: others[c] for c in others if c in codes}
         return pd.Series(labels).loc[codes].to_numpy(copy=True)
@@ -337,7 +321,7 @@ class GeneClassifier(ClassifierMixin, GeneModel):
     def score(self, X: Samples, y: LabelsLike = None, sample_weight: GroupsLike = None) -> float:
         "The accuracy of `predict`. As in `fit`, a `Study` supplies `y`, and a Series goes by name."
         frame = as_frame(X)
-        table = replace(self.measured_genes(frame), named=isinstance(frame, pd.DataFrame))
+        table = self._sample_names(frame)
         y = X.y if y is None and isinstance(X, Study) else y
         if y is None:
             raise ValueError("score needs the true labels, y.")

@@ -48,9 +48,7 @@ class Recipe:
         self.rows = {SAMPLE: [""], "genes": list(genes)}  # what each row is called
         self.columns = [Column("genes", "known"), Column("genes", "value")]
         self.shown: dict[str, str] = {}  # the heading of each result
-        self.has_probabilities = (
-            False  # whether the call is the class with the highest `probability`
-        )
+        self.has_probabilities = False  # whether the call has the highest `probability`
 
     def __getitem__(self, name: str) -> Column:
         "The latest column of this name."
@@ -225,7 +223,8 @@ def add_probabilities(recipe: Recipe) -> None:
 
 def add_threshold(recipe: Recipe, positive: int, threshold: float, digits: int) -> None:
     "As `apply_threshold`. `positive` is the class's position in tie-break order."
-    own, other, recipe.has_probabilities = positive + 1, 2 - positive, False
+    positive_row, negative_row = positive + 1, 2 - positive
+    recipe.has_probabilities = False
     if "confidence" in recipe.shown:  # an unclassified sample has no score to cut
         recipe.step(SAMPLE, "no_call", "no_call or unsure")
     recipe.constant(SAMPLE, "threshold", threshold, "The least lead that calls the positive class.")
@@ -233,13 +232,13 @@ def add_threshold(recipe: Recipe, positive: int, threshold: float, digits: int) 
     recipe.step(
         SAMPLE,
         "lead",
-        f"round(score[{own}] - score[{other}], {digits})",
+        f"round(score[{positive_row}] - score[{negative_row}], {digits})",
         "By how much the positive class is ahead.",
     )
     # Rounded, so that equal numbers stay equal in a language that reads the last bit differently.
     recipe.step(SAMPLE, "excess", "round(lead - threshold, 12)")
     recipe.step("classes", "score", "excess * (0.5 if positive else -0.5)")
-    recipe.step(SAMPLE, "winner", f"{own} if excess >= 0 else {other}")
+    recipe.step(SAMPLE, "winner", f"{positive_row} if excess >= 0 else {negative_row}")
     recipe.step(SAMPLE, "call", "label[winner]")
     recipe.step(SAMPLE, "status", "'decided'")
 

@@ -7,7 +7,6 @@ __all__ = ['FollowUpLike', 'RISK_GROUPS', 'risk_codes', 'RiskModel']
 
 # %% ../../nbs/src/core/risk.ipynb #01dec082
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from numbers import Real
 from typing import ClassVar, Self, TypeAlias
 
@@ -15,12 +14,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from .checks import Array, listing
+from .checks import Array
 from .follow_up import FollowUp, as_follow_up, concordance
 from .labels import class_names
 from .model import GeneModel, NoCallError
 from .study import Study
-from .table import as_frame, as_table
+from .table import as_frame
 from .training import GroupsLike, Samples, TrainingData, survival_data
 
 FollowUpLike: TypeAlias = pd.DataFrame | Array | None
@@ -110,22 +109,18 @@ class RiskModel(GeneModel):
         no_call = self.no_call if no_call is None else no_call
         if not isinstance(no_call, Real | None):
             raise ValueError(f"no_call must be a number, such as numpy.nan, not {no_call!r}.")
-        risk = self.risks(X if check else as_table(*self._as_source(X)))
+        risk = self.risks(X if check else self._unchecked(X))
         if no_call is None and (unscored := risk.isna().to_numpy()).any():
-            lacking = np.isnan(self.measured_genes(X).values[unscored]).any(axis=0)
-            why = "all their values are equal, as in a failed assay"
-            if lacking.any():
-                why = f"they lack values for genes {listing(pd.Index(self.genes_)[lacking], 20)}"
             raise NoCallError(
-                f"No score for samples {listing(risk.index[unscored])}: {why}. To get a missing "
-                "value for such samples, pass no_call=numpy.nan."
+                f"{self._why_no_result(X, unscored, 'score')} To get a missing value for such "
+                "samples, pass no_call=numpy.nan."
             )
         return np.where(risk.isna(), np.nan if no_call is None else no_call, risk)
 
     def score(self, X: Samples, y: FollowUpLike = None) -> float:
         "Harrell's C: the share of comparable pairs of patients that `predict` puts in order."
         frame = as_frame(X)
-        table = replace(self.measured_genes(frame), named=isinstance(frame, pd.DataFrame))
+        table = self._sample_names(frame)
         follow_up = as_follow_up(table, X.y if y is None and isinstance(X, Study) else y)
         each = np.arange(len(table.samples))
         concordant, pairs = concordance(self.predict(frame), follow_up, 0 * each, each)

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from textwrap import fill, indent
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -19,8 +18,8 @@ from numpy.typing import ArrayLike
 
 from .checks import Array, check_choice, listing
 from .design import SampleNotes, carried, design_columns, merge_groups, within_studies
-from .follow_up import as_follow_up, follow_up_text, is_follow_up
-from .health import name_findings, tied_shares, value_findings
+from .follow_up import as_follow_up, is_follow_up
+from .health import description, name_findings, value_findings
 from .labels import per_sample
 from .table import GeneNotes, Table, as_frame, column_as_numbers
 from .units import Units, is_ct, standard_units, units_of
@@ -123,45 +122,6 @@ def _meets(samples: pd.DataFrame, y: Any, condition: str) -> Array:
         raise ValueError(f"No sample meets the condition {condition!r}.")
     return keep
 
-# %% ../../nbs/src/core/study.ipynb #2b640118
-def _design_fact(values: pd.Series | None) -> str:
-    if values is None:
-        return ""
-    source = "" if values.name is None else f", by {values.name}"
-    return f"{values.nunique() + values.isna().sum():,}{source}"
-
-
-def _description(study: "Study") -> str:
-    values = study.X.to_numpy(float)
-    missing = np.count_nonzero(np.isnan(values))
-    if is_follow_up(study.y):
-        outcome = {"follow-up": follow_up_text(study.y)}
-    else:
-        classes = [] if study.y is None else study.y.value_counts().items()
-        sizes = listing((f"{name} {n}" for name, n in classes if n), 15)
-        outcome = {"classes": sizes or "no labels"}
-    facts = {
-        **outcome,
-        "units": study.units or "not stated",
-        "groups": _design_fact(study.groups),
-        "batches": _design_fact(study.batch),
-        "missing": f"{missing:,} ({missing / values.size:.1%})" if missing else "none",
-        "tied values": "{:.1%}, which makes {:.1%} of gene pairs equal".format(
-            *tied_shares(values)
-        ),
-        "sample table": listing(study.samples, 8),
-        "gene table": listing(study.genes, 8),
-        "source": study.info.get("citation"),
-    }
-    lines = [f"Study of {len(study.X):,} samples × {study.X.shape[1]:,} genes"]
-    lines += [f"  {name + ':':14}{fact}" for name, fact in facts.items() if fact]
-    if "pooling" in study.info:
-        account = pd.DataFrame(study.info["pooling"]).T.map("{:,}".format).to_string()
-        lines += [f"  pooled by {study.info['matched_by']}:", indent(account, "    ")]
-    notes = [*study.findings(), *study.info.get("caveats", [])]
-    lines += [fill(note, 96, initial_indent="  ! ", subsequent_indent="    ") for note in notes]
-    return "\n".join(lines)
-
 # %% ../../nbs/src/core/study.ipynb #9f89559f
 def collapse_probes(study: "Study", names: Array, how: Collapse) -> tuple[pd.DataFrame, Array]:
     "One column for each of `names`, and each one's brightest probe, which has the lowest Ct."
@@ -218,7 +178,7 @@ class Study:
         this off.
     units : str, optional
         Such as "counts" or "TPM". With "Ct", "Cq" or "delta Ct", a low value is read as high
-        expression, and "Undetermined" as the lowest. Units do not outlive arithmetic on `X`.
+        expression, and "Undetermined" as the lowest. Arithmetic on `X` drops the units.
     info : dict, optional
         What else is known, such as a citation and caveats.
 
@@ -230,7 +190,9 @@ class Study:
         In the order of `X`. A sample with a missing group stands alone. For survival, `y` is a
         DataFrame of `time` and `event` (True or False).
     units : str or None
+        The units of `X`, if they are known.
     info : dict
+        Whatever else is known, such as a citation, caveats, and notes from reading the file.
 
     Examples
     --------
@@ -425,4 +387,4 @@ class Study:
         ]
 
     def __repr__(self) -> str:
-        return _description(self)
+        return description(self)
