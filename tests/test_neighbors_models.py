@@ -23,6 +23,8 @@ import ranksig as rs
 from ranksig.core.record import Rule
 from ranksig.core.saving import model_of
 from ranksig.core.training import training_data
+from ranksig.neighbors.distances import deciding_distances, squared_distances
+from ranksig.neighbors.voting import neighbor_vote
 
 
 @parametrize_with_checks([rs.KNN(3, no_call="larger"), rs.SubsetKNN(2, no_call="larger")])
@@ -58,6 +60,38 @@ def test_knn_equals_scikit_learn_where_nothing_ties(data, k, against_rest):
     assert decided.mean() > 0.5
     assert_equal(ours["call"].to_numpy()[decided], theirs.predict(new)[decided])
     assert_allclose(ours.filter(like="votes") / k, theirs.predict_proba(new))
+
+
+WIDE = {
+    "plain": lambda X, rng: X,
+    "ties": lambda X, rng: (X > 1.5) * 0.1,
+    "copies": lambda X, rng: X[rng.integers(0, 12, len(X))],
+    "far from zero": lambda X, rng: (X > 1.5) * 0.1 + 1e4,
+    "very far from zero": lambda X, rng: X + 1e9,
+    "tiny": lambda X, rng: X * 1e-162,
+    "huge": lambda X, rng: X * 1e149,
+    "missing": lambda X, rng: np.where(
+        rng.random(X.shape) < rng.random((50, 1)), np.nan, X.round()
+    ),
+}
+
+
+@pytest.mark.parametrize("k", [1, 4, 30])
+@pytest.mark.parametrize("kind", WIDE)
+def test_the_matrix_product_changes_no_vote(kind, k):
+    rng, codes = np.random.default_rng(k), np.arange(30) % 3
+    new, known = np.split(WIDE[kind](rng.normal(size=(50, 500)), rng), [20])
+    excluded = rng.random((20, 30)) < 0.2
+    every = np.where(excluded, np.nan, squared_distances(new, known))
+    few = deciding_distances(new, known, codes, k, excluded)
+    assert_equal(few[~np.isnan(few)], every[~np.isnan(few)])
+    assert_equal(*(neighbor_vote(each, codes, k, np.arange(3)) for each in (few, every)))
+
+
+def test_a_batch_too_small_for_the_inner_folds_is_still_fitted():
+    X = np.random.default_rng(0).normal(size=(6, 5))
+    model = rs.SubsetKNN(2).fit(X, list("aabbba"), batch=[0, 0, 0, 1, 1, 2])
+    assert_allclose(model.predict_proba(X).sum(axis=1), 1)
 
 
 def test_everyone_as_near_as_the_kth_votes_and_names_settle_nothing():
@@ -101,7 +135,7 @@ def test_a_call_depends_on_no_order_name_or_other_new_sample(data, make, scale):
     X, y, new = data
     X, new = X.round(-1) + 0.5, new.round(-1) + 0.5  # full of ties
     calls, names = make(scale=scale).fit(X, y).predict(new), {"A": "z", "B": "y", "C": "x"}
-    other = make(scale=scale).fit(X.iloc[::-1, ::-1], y.map(names))
+    other = make(scale=scale).fit(X.iloc[::-1, ::-1], y.map(names)[::-1])
     assert other.predict(new.sample(frac=1, axis=1, random_state=0)).tolist() == [
         names[c] for c in calls
     ]
@@ -140,12 +174,8 @@ def test_missing_values_cost_a_gene_a_point_each():
     y = np.arange(20) % 2
     X = pd.DataFrame({"full": y + np.arange(20) / 99, "flat": 0.0})
     X["incomplete"] = X["full"].mask(X.index < 3)
-    assert rs.marker_genes(X, y).groupby("gene")["correct"].max()[
-        ["full", "incomplete"]
-    ].tolist() == [
-        20,
-        17,
-    ]
+    correct = rs.marker_genes(X, y).groupby("gene")["correct"].max()
+    assert (correct["full"], correct["incomplete"]) == (20, 17)
     assert rs.search_subsets(X, y, size=2)[2]["correct"].tolist() == [20, 17, 17]
 
 

@@ -5,15 +5,13 @@
 # %% auto #0
 __all__ = ['neighbor_health']
 
-# %% ../../nbs/src/neighbors/health.ipynb #d7bea7eb
-from collections.abc import Iterator
-
+# %% ../../nbs/src/neighbors/health.ipynb #cb0c1222
 import numpy as np
 import pandas as pd
 
 from ..core.checks import Array
 from ..core.findings import MIN_SAMPLES, Finding, Health
-from .scale import squared_distances
+from .distances import squared_distances
 
 # %% ../../nbs/src/neighbors/health.ipynb #e8cf044b
 def _distance_ratio(known: Array, values: Array) -> float:
@@ -26,20 +24,18 @@ def _distance_ratio(known: Array, values: Array) -> float:
     return float(np.sqrt(here / there))
 
 
-def _findings(trained: Array, codes: Array, values: Array, ratio: float) -> Iterator[Finding]:
+def neighbor_health(trained: Array, codes: Array, values: Array) -> Health:
+    "Compare new `values` with the `trained` samples, whose classes are `codes`."
+    ratio, findings = _distance_ratio(trained, values), list[Finding]()
     if ratio > 1.5:
         reason = f"The samples lie {ratio:.1f} times as far from the training samples as those"
-        yield "fails" if ratio > 3 else "doubtful", f"{reason} lie from each other."
+        findings.append(("fails" if ratio > 3 else "doubtful", f"{reason} lie from each other."))
     if len(values) >= MIN_SAMPLES:
         known = pd.DataFrame(trained)
         medians, here = known.groupby(codes).median(), pd.DataFrame(values).median()
         tolerance = (known - medians.to_numpy()[codes]).std()
-        shifted = (here < medians.min() - tolerance) | (here > medians.max() + tolerance)
-        if shifted.mean() > 0.2:
-            yield "doubtful", f"{shifted.mean():.0%} of the genes lie at a level that no class had."
-
-
-def neighbor_health(trained: Array, codes: Array, values: Array) -> Health:
-    "Compare new `values` with the `trained` samples, whose classes are `codes`."
-    ratio = _distance_ratio(trained, values)
-    return Health([*_findings(trained, codes, values, ratio)], distance=ratio)
+        shifted = ((here < medians.min() - tolerance) | (here > medians.max() + tolerance)).mean()
+        if shifted > 0.2:
+            reason = f"{shifted:.0%} of the genes lie at a level that no class had."
+            findings.append(("doubtful", reason))
+    return Health(findings, distance=ratio)

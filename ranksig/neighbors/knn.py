@@ -14,14 +14,15 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
 from ..core.checks import Array, check_count, listing
-from ..core.model import Calls
 from ..core.record import Rule, require
 from ..core.training import Samples, TrainingData
 from ..core.wording import counted, sentences
-from .model import NeighborModel, count_votes, neighbor_record, vote_calls
-from .probability import Weights, calibrate, evidence_of, nearness
-from .results import depth_text
-from .scale import SCALE_WORDS, Scale, equalize_depth, squared_distances
+from .distances import deciding_distances, kth_least
+from .methods import depth_text
+from .model import NeighborModel, in_parts, neighbor_record
+from .probability import calibrate, evidence_of
+from .scale import SCALE_WORDS, Scale, equalize_depth
+from .voting import Vote, neighbor_vote
 
 MOST_CALIBRATED = 500  # training samples that are held out to calibrate the probabilities
 
@@ -70,7 +71,6 @@ class KNN(NeighborModel):
     """
 
     command = "knn"
-    calibration_: Weights
 
     def __init__(
         self, k: int = 1, *, scale: Scale = None, check_scale: bool = True, no_call: Hashable = None
@@ -88,31 +88,16 @@ class KNN(NeighborModel):
 
     def _calibrate(self, groups: Array, order: Array) -> None:
         rows = order[:: 1 + (len(order) - 1) // MOST_CALIBRATED]
-        distances = squared_distances(self.values_[rows], self.values_)
-        distances[groups[rows, None] == groups] = np.nan
-        votes, nearest = count_votes(distances, self.codes_, self.settings_["k"])
-        evidence = evidence_of(votes, nearness(nearest), self.class_sizes_)
+        vote = self._vote_on(self.values_[rows], excluded=groups[rows, None] == groups)
+        evidence = evidence_of(vote, self.class_sizes_)
         self.calibration_ = calibrate(evidence, self.codes_[rows], groups[rows])
 
-    def _distances(self, values: Array) -> Iterator[Array]:
-        for start in range(0, len(values), 256):  # never all new samples × all known ones
-            yield squared_distances(values[start : start + 256], self.values_)
+    def _distances(self, values: Array, excluded: Array | bool = False) -> Array:
+        return deciding_distances(values, self.values_, self.codes_, self.settings_["k"], excluded)
 
-    def _votes(self, values: Array) -> tuple[Array, Array]:
-        parts = [
-            count_votes(some, self.codes_, self.settings_["k"]) for some in self._distances(values)
-        ]
-        return np.vstack([votes for votes, _ in parts]), np.vstack([near for _, near in parts])
-
-    def decide(self, values: Array) -> Calls:
-        return vote_calls(*self._votes(values), self.tie_order_)
-
-    def probabilities(self, values: Array) -> Array:
-        votes, nearest = self._votes(values)
-        evidence = evidence_of(votes, nearness(nearest), self.class_sizes_)
-        return self._calibrated(
-            evidence, vote_calls(votes, nearest, self.tie_order_), self.calibration_
-        )
+    def _vote_on(self, values: Array, excluded: Array | bool = False) -> Vote:
+        distances = self._distances(values, excluded)
+        return neighbor_vote(distances, self.codes_, self.settings_["k"], self.tie_order_)
 
     def explain(self, X: Samples) -> pd.DataFrame:
         """Show how each sample was called.
@@ -135,17 +120,13 @@ class KNN(NeighborModel):
         >>> model.explain([[3]])["call"].tolist()
         ['a']
         """
-        table = self.gene_table(X)
-        votes, nearest = self._votes(table.values)
-        rows = (row for some in self._distances(table.values) for row in some)
-        voters = [
-            tuple(self.samples_[i] for i in np.argsort(row, kind="stable")[:count])
-            for row, count in zip(rows, votes.sum(axis=1), strict=True)
-        ]
-        found = self._vote_table(
-            X, table.samples, vote_calls(votes, nearest, self.tie_order_), votes
-        )
-        return found.assign(distance=np.fmin.reduce(nearest, axis=1) ** 0.5, neighbors=voters)
+        table, least, voters = self.gene_table(X), [], []
+        for distances in map(self._distances, in_parts(table.values)):
+            counts = (distances <= kth_least(distances, self.settings_["k"])).sum(axis=1)
+            for row, count in zip(np.argsort(distances, kind="stable"), counts, strict=True):
+                voters.append(tuple(self.samples_[i] for i in row[:count]))
+            least.extend(np.fmin.reduce(distances, axis=1) ** 0.5)
+        return self._vote_table(X, table).assign(distance=least, neighbors=voters)
 
     def write_record(self, rule: Rule) -> None:
         super().write_record(rule)
@@ -157,7 +138,7 @@ class KNN(NeighborModel):
         check_count("k", self.k)
         require(self.k <= len(self.codes_), "k is more than its samples")
         self.samples_ = [sample.name or "" for sample in neighbor_record(rule).samples]
-        if neighbor_record(rule).calibration is None:  # version 1, which also knows no groups
+        if self.calibration_ is None:  # version 1, which also knows no groups
             self._calibrate(np.arange(len(self.codes_)), np.arange(len(self.codes_)))
 
     def figure_names(self) -> list[str]:
@@ -177,7 +158,7 @@ class KNN(NeighborModel):
         genes = listing(map(self.gene_notes_.label, self.genes_))
         return (
             f"Call {listing(self.classes_, 20)} by {who} of {len(self.codes_):,} training "
-            f"samples,\nmeasuring distance on {self._scale_words()} of {genes}."
+            f"samples,\nmeasuring distance on {self.scaling_} of {genes}."
         )
 
 # %% ../../nbs/src/neighbors/knn.ipynb #7f1f7a98

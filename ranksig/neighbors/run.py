@@ -6,7 +6,6 @@
 __all__ = ['run_plan', 'SearchTime', 'rehearse']
 
 # %% ../../nbs/src/neighbors/run.ipynb #7dd7cbef
-import time
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any

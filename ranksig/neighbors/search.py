@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Subsets', 'search_subsets', 'estimate_search']
 
-# %% ../../nbs/src/neighbors/search.ipynb #dda1437d
+# %% ../../nbs/src/neighbors/search.ipynb #18459e40
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from os import PathLike
 from typing import Any
@@ -19,13 +20,15 @@ from ..core.table import GeneNotes
 from ..core.training import GroupsLike, LabelsLike, Samples, training_data
 from ..core.wording import sentences
 from .markers import GeneList, Order, described
+from .methods import depth_text, search_text
 from .plan import make_plan
-from .results import depth_text, prepare_search, search_text
+from .prepare import prepare_search
 from .run import SearchTime, rehearse, run_plan
-from .scale import Scale, library_size
+from .scale import Scale
 from .subset_knn import SubsetKNN
 
 # %% ../../nbs/src/neighbors/search.ipynb #3df5c6d6
+@dataclass(eq=False, repr=False)
 class Subsets(Mapping[int, pd.DataFrame]):
     """What `search_subsets` found: `found[3]` is the table of the kept triples, best first.
 
@@ -39,7 +42,9 @@ class Subsets(Mapping[int, pd.DataFrame]):
     frequency : DataFrame
         How often each gene occurs among the kept subsets of each size.
     n_samples : int
-        How many samples were scored.
+        How many samples were scored. A batch of one class is not.
+    n_given : int
+        How many samples the search was given.
     settings : dict
         The options of the search.
     grouped_by : str
@@ -52,10 +57,13 @@ class Subsets(Mapping[int, pd.DataFrame]):
     ([2, 3], ['genes', 'correct', 'A', 'B', 'margin'])
     """
 
-    def __init__(self, tables: dict[int, pd.DataFrame], samples: int, notes: GeneNotes) -> None:
-        self.tables, self.n_samples, self.notes = tables, samples, notes
-        self.settings: dict[str, Any] = {}
-        self.grouped_by = self._methods = ""
+    tables: dict[int, pd.DataFrame]
+    n_samples: int
+    notes: GeneNotes
+    n_given: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)
+    grouped_by: str = ""
+    _methods: str = ""
 
     def __getitem__(self, size: int) -> pd.DataFrame:
         if size not in self.tables:
@@ -116,7 +124,7 @@ def search_subsets(
     y: LabelsLike = None,
     *,
     size: int = 4,
-    keep: int | Iterable[int] = (1024, 512),
+    keep: int | Sequence[int] = (1024, 512),
     genes: GeneList = None,
     groups: GroupsLike = None,
     batch: GroupsLike = None,
@@ -185,18 +193,22 @@ def search_subsets(
     search = prepare_search(data, plan, genes, scale, max_hours)
     best = run_plan(search.samples, search.plan, checkpoint)
     tables = {each: search.table(best[each]) for each in range(min(2, size), size + 1)}
-    found = Subsets(tables, search.samples.n, data.table.notes)
-    found.grouped_by = data.grouped_by
-    found.settings = {"size": size, "keep": keep, "genes": genes, "order": order, "scale": scale}
-    found.settings["exhaustive"] = exhaustive
-    found.settings["groups"] = False if groups is False else data.groups
-    found.settings["batch"] = False if batch is False else data.table.batch
-    scaled = scale != "rank" and library_size(search.data.table) is not None
-    found._methods = sentences(
-        depth_text(search.data is not data, scaled),
-        search_text(found.settings, size, data.groups is not None, search.baseline is not None),
+    settings: dict[str, Any] = {
+        "size": size,
+        "keep": keep,
+        "genes": genes,
+        "order": order,
+        "scale": scale,
+    }
+    settings["exhaustive"] = exhaustive
+    settings["groups"] = False if groups is False else data.groups
+    settings["batch"] = False if batch is False else data.table.batch
+    methods = sentences(
+        depth_text(search.data is not data, search.library_size is not None),
+        search_text(settings, size, data.groups is not None, search.baseline is not None),
     )
-    return found
+    scored, given = search.samples.n, len(data.labels.codes)
+    return Subsets(tables, scored, data.table.notes, given, settings, data.grouped_by, methods)
 
 # %% ../../nbs/src/neighbors/search.ipynb #41ec1f77
 def estimate_search(
@@ -204,7 +216,7 @@ def estimate_search(
     y: LabelsLike = None,
     *,
     size: int = 4,
-    keep: int | Iterable[int] = (1024, 512),
+    keep: int | Sequence[int] = (1024, 512),
     genes: GeneList = None,
     groups: GroupsLike = None,
     batch: GroupsLike = None,

@@ -74,7 +74,7 @@ def _fill_table(values: Array, i: int, per_unit: Any, words: Array) -> None:
 
 
 @inlined
-def _least(table: Array, listed: Array, at: int, count: int, least: Any) -> Any:
+def _least(table: Array, listed: Array, at: Any, count: int, least: Any) -> Any:
     "The least distance to an even `count` of neighbours, whose entries start at `listed[at]`."
     stop = at + 2 * count
     while at < stop:
@@ -123,7 +123,7 @@ def _depths(samples: Samples, reach: float) -> tuple[int, int]:
 
 
 def coarse_batches(samples: Samples, best: Best, starts: Array) -> list[Array]:
-    "The bases in batches whose lists fit in memory; none if the pass is unlikely to repay its cost."
+    "The bases in batches whose lists fit in memory; none if the pass would not repay its cost."
     size = min(512, int(2e6 / samples.n**1.5))
     subsets = len(samples.values) * len(starts) - starts.sum()
     weak = best.full and best.wrong[-1].sum() >= 8

@@ -88,28 +88,21 @@ def _survivors(
         before, start = candidates, first
         while candidates and start < first + n:
             stop = min(start + RUN, first + n)
-            if thorough:
-                for row in range(start, stop):
-                    i, doubtful = lists.order[row], candidates & ~lists.proven[row - first]
-                    if doubtful:
-                        here = load(values, i * TILE, TILE)
-                        distances = settle(values, here, lists, row, depth, doubtful)
-                        wrong = surely_wrong(
-                            values, here, distances, exact & doubtful, strata, lists, row
-                        )
-                        price = splat(cut.prices[strata[i]], TILE)
-                        cost = where(wrong & truths(doubtful), cost + price, cost)
-            else:
-                list_up_to(lists, 2 * start, 2 * stop, (depth, depth))
-                for row in range(start, stop):
-                    i = lists.order[np.uint64(row)]
-                    here = load(values, i * TILE, TILE)
+            list_up_to(lists, 2 * start, 2 * stop, (depth, depth))
+            for row in range(start, stop):
+                i, place = lists.order[np.uint64(row)], np.uint64(row - first)
+                here, doubtful = load(values, i * TILE, TILE), candidates
+                if not thorough:
                     distances = measure(values, here, lists, row, (depth, depth))
-                    wrong = surely_wrong(
-                        values, here, distances, exact & candidates, strata, lists, row
-                    )
-                    lists.proven[np.uint64(row - first)] = bits(wrong)
-                    cost = where(wrong, cost + splat(cut.prices[np.uint32(strata[i])], TILE), cost)
+                elif candidates & ~lists.proven[place]:
+                    doubtful &= ~lists.proven[place]
+                    distances = settle(values, here, lists, row, depth, doubtful)
+                else:
+                    continue
+                wrong = surely_wrong(values, here, distances, exact & doubtful, strata, lists, row)
+                lists.proven[place] = proven = bits(wrong) & doubtful
+                price = splat(cut.prices[np.uint32(strata[i])], TILE)
+                cost = where(truths(proven), cost + price, cost)
             candidates &= bits(cost <= limit)
             if start <= first + (n - 1 if thorough else n // 16) < stop:
                 tied = candidates & unchecked & bits(cost == limit)

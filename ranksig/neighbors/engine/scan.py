@@ -154,12 +154,13 @@ def scan(
     samples: Samples, tiles: Tiles, job: Job, best: Best, done: int = 0
 ) -> Generator[tuple[Best, int, int], None, None]:
     "After each block: the best so far, the number of bases done, and the block's subsets."
-    length, aim = 1, _block_seconds(samples, best)
+    length, aim, workers = 1, _block_seconds(samples, best), worker_count()
     run = partial(run_block, samples, tiles, job, 2 * aim)
 
     def parts(start: int) -> Iterator[tuple[Best, range]]:
         while start < job.count:
-            numbers = range(start, min(start + length, job.count))
+            fair_share = max(64, (job.count - start) // workers)  # so that all end together
+            numbers = range(start, min(start + min(length, fair_share), job.count))
             start = numbers.stop
             yield best, numbers
 
