@@ -152,6 +152,20 @@ def test_a_gene_that_is_off_in_one_class_survives_thinning(on_in):
     assert "g0" in (best["gene_a"], best["gene_b"]) and best["delta"] == 1
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("units", WITHOUT_COUNTS)
+def test_missing_values_empty_samples_and_small_batches_survive_thinning(units):
+    for seed in range(8):
+        (counts, y), rng = uneven_counts(seed), np.random.default_rng(seed)
+        X = WITHOUT_COUNTS[units](counts)
+        X.iloc[4], X.iloc[5] = X.min(axis=None), np.nan
+        X = X.mask(rng.random(X.shape) < rng.choice([0, 0.2]))
+        X.attrs["units"] = [None, units][seed % 2]
+        found = thinned(X, y, batch=np.minimum(rng.geometric(0.6, 40), 6))
+        assert_frame_equal(found.isna(), X.isna())
+        assert np.isfinite(found.fillna(0)).all(axis=None) and not found.equals(X)
+
+
 def test_zeros_that_do_not_come_from_depth_are_left_alone():
     (counts, y), rng = uneven_counts(0, share=1), np.random.default_rng(0)
     in_b = (y == "B").to_numpy()[:, None]

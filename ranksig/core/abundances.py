@@ -15,7 +15,7 @@ from .checks import Array
 
 HIGHEST_LOG2, HIGHEST_LOG10 = 40, 6.5  # a table with a higher value holds no such logarithms
 FEWEST_RARE_GENES = 10
-READ_VALUES = (0.2, 10)  # against the median gene's; the lengths of 98% of genes lie within this
+READ_VALUES = (0.2, 10)  # against the median gene's; nearly all human genes lie within this
 
 # %% ../../nbs/src/core/abundances.ipynb #e3164b23
 def _row_quantiles(values: Array, share: Array | float) -> Array:
@@ -91,9 +91,8 @@ def _one_read(values: Array, detected: float) -> float:
     def excess(log_value: float) -> float:
         return float(-np.expm1(-values / np.exp(log_value)).sum() - detected)
 
-    return float(
-        np.exp(brentq(excess, np.log(values.min()) - 5, np.log(values.sum() / detected) + 1))
-    )
+    too_deep, too_shallow = np.log(values.min()) - 5, np.log(values.sum() / detected) + 1
+    return float(np.exp(brentq(excess, too_deep, too_shallow)))
 
 
 class Abundances(NamedTuple):

@@ -95,7 +95,8 @@ class RiskModel(GeneModel):
         no_call : float, optional
             What to return for a sample without a score, in place of the model's own setting.
         check : bool, default True
-            Whether to refuse a table that is upside down, or z-scored gene by gene.
+            Whether to refuse a table that is upside down, z-scored gene by gene, or looks like
+            undeclared Ct values.
 
         Returns
         -------

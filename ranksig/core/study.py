@@ -16,75 +16,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .checks import Array, check_choice, listing
-from .design import SampleNotes, carried, design_columns, merge_groups, within_studies
-from .follow_up import as_follow_up, is_follow_up
+from .checks import Array, check_choice
+from .design import SampleNotes
+from .follow_up import is_follow_up
 from .health import description, name_findings, value_findings
-from .labels import per_sample
-from .table import GeneNotes, Table, as_frame, column_as_numbers
+from .sheets import design_column, matched_table, meets, notes_of, sample_column
+from .table import as_frame, column_as_numbers
 from .units import Units, is_ct, standard_units, units_of
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 Collapse = Literal["brightest", "mean", "median", "max", "sum"]
-
-# %% ../../nbs/src/core/study.ipynb #8845eb17
-def _beside(names: pd.Index, table: Any, what: str) -> Any:
-    "The rows of `table` in the order of `names`."
-    if table is None:
-        return pd.DataFrame(index=names)
-    if not table.index.equals(names):
-        absent = names[~names.isin(table.index)]
-        if len(absent) or table.index.has_duplicates:
-            fault = f"lacks {listing(absent)}" if len(absent) else "has duplicate names"
-            raise ValueError(f"The {what} table is matched to X by its index, which {fault}.")
-        table = table.reindex(names)
-    return table.set_axis(names)
-
-
-def _notes(genes: pd.DataFrame) -> GeneNotes:
-    words = genes.reindex(columns=["symbol", "description"]).astype(object)
-    words = words.where(words.notna(), "").astype(str)
-    pairs = zip(words["symbol"].tolist(), words["description"].tolist(), strict=True)
-    return GeneNotes((g, pair) for g, pair in zip(genes.index, pairs, strict=True) if any(pair))
-
-
-def _per_sample(study: "Study", values: Any, what: str) -> Any:
-    "`values`, or the column that they name, in the order of the study's samples."
-    index = study.X.index
-    values = study.column(values, what) if isinstance(values, str) else values
-    if isinstance(values, pd.Series) and values.index.equals(index) and what == "y":
-        return values
-    names = Table(np.empty(0), index, study.X.columns, named=True)
-    if what == "y" and is_follow_up(values):
-        return as_follow_up(names, values).to_frame(index)
-    aligned = per_sample(names, values, what, allow_missing=what != "y")
-    return pd.Series(aligned, index, name=getattr(values, "name", None))
-
-
-def _design(study: "Study", role: str, given: Any) -> pd.Series | None:
-    "The study's 'groups' or 'batch': as given, or else from its sample sheet, or else from `X`."
-    X, found = study.X, None
-    if given is not None:
-        found = _per_sample(study, given, role)
-    else:
-        label = getattr(study.y, "name", None)
-        columns = [c for c in design_columns(study.samples, role) if c.name != label]
-        if role == "groups" and len(columns) > 1:
-            merged = merge_groups(*(_per_sample(study, c, role).to_numpy() for c in columns))
-            found = pd.Series(merged, X.index, name=" and ".join(str(c.name) for c in columns))
-        elif columns:
-            found = _per_sample(study, columns[0], role)
-        elif (values := carried(X, role)) is not None:
-            found = pd.Series(values, X.index)
-    if found is not None and found.isna().all():
-        found = None
-    if role == "groups":
-        return found
-    batch = within_studies(X.index, None if found is None else found.to_numpy())
-    name = "study" if found is None else found.name
-    return None if batch is None else pd.Series(batch, X.index, name=name)
 
 # %% ../../nbs/src/core/study.ipynb #a3a49107
 def _with_attrs(data: Any, attrs: dict[Any, Any]) -> Any:
@@ -99,28 +42,6 @@ def _with_undetermined(X: pd.DataFrame) -> pd.DataFrame:
     if all(dtype.kind in "fiu" for dtype in X.dtypes):
         return X
     return X.apply(column_as_numbers, ct=True)
-
-
-def _meets(samples: pd.DataFrame, y: Any, condition: str) -> Array:
-    if is_follow_up(y):
-        samples = samples.assign(**{c: y[c].to_numpy() for c in y if c not in samples})
-    elif y is not None:
-        samples = samples.assign(
-            **{c: y.to_numpy() for c in ("y", str(y.name)) if c not in samples}
-        )
-    try:
-        met = samples.eval(condition, level=2)  # @name is a variable of query's caller
-    except (NameError, SyntaxError, TypeError) as error:
-        raise ValueError(
-            f"Cannot select by {condition!r}: {error}. The columns are {listing(samples, 20)}; "
-            "put `backticks` around a name with spaces."
-        ) from None
-    keep = np.asarray(
-        met.fillna(False).astype(bool) if str(getattr(met, "dtype", "")) == "boolean" else met
-    )
-    if keep.dtype != bool or not keep.any():
-        raise ValueError(f"No sample meets the condition {condition!r}.")
-    return keep
 
 # %% ../../nbs/src/core/study.ipynb #9f89559f
 def collapse_probes(study: "Study", names: Array, how: Collapse) -> tuple[pd.DataFrame, Array]:
@@ -230,11 +151,11 @@ class Study:
         if genes is None and attrs.get("genes"):
             words = [attrs["genes"].get(gene, ("", "")) for gene in frame.columns]
             genes = pd.DataFrame(words, frame.columns, ["symbol", "description"])
-        self.samples = _beside(frame.index, samples, "samples")
-        self.genes = _beside(frame.columns, genes, "genes")
-        frame.attrs = attrs | {"genes": _notes(self.genes)}
+        self.samples = matched_table(frame.index, samples, "samples")
+        self.genes = matched_table(frame.columns, genes, "genes")
+        frame.attrs = attrs | {"genes": notes_of(self.genes)}
         vars(self).update(X=frame, info={} if info is None else info)
-        self.y = None if y is None else _per_sample(self, y, "y")
+        self.y = None if y is None else sample_column(self, y, "y")
         self.units = units or units_of(frame)
         self.groups = False if groups is None and attrs.get("groups") is False else groups
         self.batch = False if batch is None and attrs.get("batch") is False else batch
@@ -253,7 +174,7 @@ class Study:
             if value is False:
                 value, note = None, {name: False}
             else:
-                value = _design(self, name, value)
+                value = design_column(self, name, value)
                 note = {name: None if value is None else SampleNotes.of(value)}
             vars(self)["X"] = _with_attrs(self.X, self.X.attrs | note)
             if isinstance(self.y, pd.Series | pd.DataFrame):  # a pipeline strips X, but not y
@@ -287,7 +208,7 @@ class Study:
         >>> len(rs.simulate(60).query("y == 'A'").X)
         30
         """
-        return self.rows(_meets(self.samples, self.y, condition))
+        return self.rows(meets(self.samples, self.y, condition))
 
     def rows(self, keep: Array) -> Self:
         "The study of the samples for which `keep` is True."
