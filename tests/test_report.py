@@ -276,3 +276,13 @@ def test_unclassified_and_atypical_samples_are_shown(no_figures):
     text = Parsed(made.html).text
     assert "share called" in text and f"{made.held_out.share_called:.1%}" in text
     assert new.index[0] in re.search("Atypical samples.*", text)[0]
+
+
+@pytest.mark.filterwarnings("ignore::ranksig.RanksigWarning")
+def test_a_search_is_reported_with_the_samples_that_it_could_not_score(no_figures):
+    X, y = noise()
+    batch = np.where((y == y.iloc[0]) & (np.arange(24) < 8), "one class", "both")
+    found = rs.search_subsets(X, y, size=2, batch=batch)
+    assert "scored out of 20" in rs.report(found, X, y).html
+    with pytest.raises(ValueError, match="was of 24 samples"):
+        rs.report(found, X[4:], y)

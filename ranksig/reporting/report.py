@@ -167,8 +167,8 @@ def _training_set(
     "The samples that `model` was made from, in its groups and batches unless others are given."
     plain = _checked(model, X, y, groups=False, batch=False)
     if isinstance(model, Subsets):
-        if model.n_samples != len(plain.labels.codes):
-            raise ValueError(f"The search used {model.n_samples:,} samples. Give those as X and y.")
+        if model.n_given != len(plain.labels.codes):
+            raise ValueError(f"The search was of {model.n_given:,} samples. Give those as X and y.")
         fitted_groups, fitted_batch = model.settings["groups"], model.settings.get("batch")
     else:
         check_training_set(model, X, plain)
