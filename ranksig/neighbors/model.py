@@ -196,7 +196,7 @@ class NeighborModel(GeneClassifier):
             float_array(record.center, (n_genes,), "center"),
             float_array(record.spread, (n_genes,), "spread"),
             record.depth,
-            not record.refuses_negative,
+            self.scale == "log" and not record.refuses_negative,
         )
         self.magnitudes_ = float_array(record.magnitudes, (8,), "magnitudes").reshape(2, 2, 2)
         self.thinned_, self.calibration_ = record.thinned, record.calibration

@@ -6,7 +6,7 @@
 __all__ = ['WHOLE_SAMPLE', 'Scale', 'SCALE_WORDS', 'equalize_depth', 'library_size', 'Scaling', 'Scaled', 'learn_scale']
 
 # %% ../../nbs/src/neighbors/scale.ipynb #29e489e0
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -77,8 +77,7 @@ def _checked(values: Array, logarithms: bool) -> Array:
     return np.log2(1 + values) if logarithms else values
 
 # %% ../../nbs/src/neighbors/scale.ipynb #536010b7
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(NamedTuple):
     "What was learnt from a training table of `n_genes` genes, to transform some of them."
 
     scale: Scale
@@ -111,7 +110,7 @@ class Scaling:
         if whole is not None and (size := self.library_size):
             totals = np.nansum(whole, axis=1, dtype=np.float64, keepdims=True)
             values = values * (size / np.where(totals > 0, totals, size))
-        if self.scale == "log" and self.floors_negatives:
+        if self.floors_negatives:
             values = np.maximum(values, 0)
         values = _checked(values, self.scale == "log")
         standardizes = self.center.any() or (self.spread != 1).any()  # else spare two copies
@@ -165,4 +164,4 @@ def learn_scale(table: Table, columns: Array, scale: Scale) -> Scaled:
     center, spread = np.zeros(len(columns)), np.ones(len(columns))
     center[varies] = np.nanmean(values[:, varies], axis=0)
     spread[varies] = np.maximum(np.nanstd(values[:, varies], axis=0), 1e-150)
-    return Scaled((values - center) / spread, replace(scaling, center=center, spread=spread))
+    return Scaled((values - center) / spread, scaling._replace(center=center, spread=spread))
