@@ -159,6 +159,16 @@ def test_the_tie_break_among_perfect_pairs_loses_none(seed):
     assert_nothing_is_lost(search_of(X, 5, seed < 4, strict=seed % 4 == 0), signs)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_folds_of_which_only_some_have_perfect_pairs_lose_none(seed):
+    rng = np.random.default_rng(seed)
+    everyone = np.repeat([1, -1], 10)
+    X = rng.normal(size=(20, 300)) + np.outer(everyone, rng.normal(0, 1 + seed % 2, 300))
+    everyone[[0, 10]] *= -1  # two wrong labels, which only some folds leave out
+    signs = everyone * (rng.random((24, 20)) < 0.7)
+    assert_nothing_is_lost(search_of(X.round(seed % 3), 5, seed < 4, strict=seed % 4 == 0), signs)
+
+
 def test_a_class_of_one_among_hundreds():
     X, _ = awkward_study(0, 600, 110)
     assert_nothing_is_lost(search_of(X, 5, True, False), [np.where(np.arange(600) == 7, 1, -1)])

@@ -210,9 +210,12 @@ class Scanner:
                 "difference cannot be told from a batch effect. Leave one of them out, or "
                 "accept that risk with studies='plain'."
             )
-        if self.wilcoxon is not None:
-            filtered = ((_filtered(search, row, self.wilcoxon), row) for row in signs)
-            return [next(scan(few, row[None], np.zeros(1, bool))) for few, row in filtered]
+        if (keep := self.wilcoxon) is not None:
+
+            def scan_filtered(row: Array) -> Pairs:
+                return next(scan(_filtered(search, row, keep), row[None], np.zeros(1, bool)))
+
+            return list(spread(scan_filtered, signs))
         flipped = np.array([contrasts[0].first[0] not in each.first for each in contrasts])
         signs[flipped] *= -1
         found = zip(scan(search, signs, flipped), flipped, strict=True)

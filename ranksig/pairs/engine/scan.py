@@ -96,10 +96,11 @@ def _candidates(a: Array, b: Array, start: int, stop: int) -> Array:
 class _Needs:
     "From the cut-offs, each task's cost of being wrong on all of its samples, less its budget."
 
-    def __init__(self, pruner: Pruner, tasks: Tasks) -> None:
+    def __init__(self, pruner: Pruner, tasks: Tasks, settled: Array) -> None:
         weights = np.abs(tasks.weights)
         self.perfect = 4 * tasks.class_weight
-        self.whole = 2 * (weights > 0) @ pruner.costs
+        # No pair is within the budget of a task that needs more than all samples cost.
+        self.whole = 2 * (weights > 0) @ pruner.costs + settled * 4 * pruner.costs.sum()
         self.rate = (pruner.costs / np.where(weights > 0, weights, np.inf)).max(axis=1)
 
     def __call__(self, cutoffs: Array) -> Array:
@@ -140,27 +141,43 @@ def _tiles(genes: int, workers: int) -> Array:
         ]
     )
 
-# %% ../../../nbs/src/pairs/engine/scan.ipynb #795bd4df
-def _without_small_shifts(
-    search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists
-) -> Pruner:
+# %% ../../../nbs/src/pairs/engine/scan.ipynb #52af61a9
+def _settle(search: Search, genes: Array, tasks: Tasks, lists: Shortlists) -> Array:
+    "Finish the tasks that their pairs' Γ alone can finish, and say which they are."
     (ranks, stretch, _), perfect = search.ranked, 4 * tasks.class_weight
-    if (lists.cutoffs[POINTS, :-7] < perfect).any() or (stretch != 1).any():
-        return pruner
-    shifts = tasks.weights / tasks.class_weight[:, None] @ ranks[pruner.genes, : len(stretch)].T
-    few = min((lists.enough if search.disjoint else isqrt(lists.enough)) + 16, shifts.shape[1] // 2)
-    ends = pruner.genes[np.argpartition(shifts, [few - 1, -few], axis=1)]
-    a, b = ends[:, -few:].repeat(few, axis=1).ravel(), np.tile(ends[:, :few], few).ravel()
-    task = np.arange(len(ends)).repeat(few**2)
-    search.consider(lists, tasks, np.column_stack([a, b, task, task + 1]))
-    tidy(lists)
-    reach = np.maximum(shifts.T - shifts.min(axis=1), shifts.max(axis=1) - shifts.T)
-    keep = (reach >= lists.cutoffs[GAMMA, :-7] * GAMMA_UNIT - 1e-6).any(axis=1)
-    return pruner._replace(genes=pruner.genes[keep], bins=pruner.bins[keep], tied=pruner.tied[keep])
+    settled = np.zeros(len(perfect), bool)
+    hopeful = np.flatnonzero(lists.entries[:, 0, POINTS] == perfect)
+    if not len(hopeful) or (stretch != 1).any():
+        return settled
+    few = min((lists.enough if search.disjoint else isqrt(lists.enough)) + 16, len(genes) // 2)
+    weights = (tasks.weights[hopeful] / tasks.class_weight[hopeful, None]).astype(np.float32)
+    all_shifts = weights @ ranks[:, : len(stretch)].T
+    # A shift is a sum of terms that add up to at most 2 × genes in size, each rounded to 24 bits.
+    rounding = 2 * (2 * len(ranks)) * (len(stretch) + 2) * 2.0**-23
+    for task, by_gene in zip(hopeful.tolist(), all_shifts, strict=True):
+        ordered = genes[np.argsort(by_gene[genes])]
+        shifts = by_gene[ordered].astype(float)
+        a, b = ordered[: -few - 1 : -1].repeat(few), np.tile(ordered[:few], few)
+        search.consider(lists, tasks, _candidates(a, b, task, task + 1))
+        tidy(lists, task)
+        if lists.cutoffs[POINTS, task] < perfect[task]:
+            continue
+        least = lists.cutoffs[GAMMA, task] * GAMMA_UNIT - rounding
+        first = np.searchsorted(shifts, shifts[0] + least)
+        partners = np.searchsorted(shifts, shifts[first:] - least, side="right")
+        if least > 0 and partners.sum() <= len(genes) + 8 * few**2:
+            b = ordered[np.arange(partners.sum()) - (partners.cumsum() - partners).repeat(partners)]
+            search.consider(
+                lists, tasks, _candidates(ordered[first:].repeat(partners), b, task, task + 1)
+            )
+            settled[task] = True
+    return settled
 
 # %% ../../../nbs/src/pairs/engine/scan.ipynb #666c6f14
-def _scan_tiles(search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists) -> None:
-    needs, shared = _Needs(pruner, tasks), [lists.cutoffs.copy()]
+def _scan_tiles(
+    search: Search, pruner: Pruner, tasks: Tasks, lists: Shortlists, needs: _Needs
+) -> None:
+    shared = [lists.cutoffs.copy()]
 
     def scan_into(into: Shortlists, tiles: Array) -> None:
         def needed() -> Array:
@@ -206,7 +223,8 @@ def _scan_group(search: Search, tasks: Tasks, depths: Array) -> Shortlists:
         union = sample_weights(np.sign(tasks.weights.sum(axis=0)), search.batches)
         pruner = make_pruner(search.ranked, genes, union, tasks.weights != 0, depths, search.strict)
         _offer_promising(search, pruner, tasks, lists)
-        _scan_tiles(search, _without_small_shifts(search, pruner, tasks, lists), tasks, lists)
+        if not (settled := _settle(search, genes, tasks, lists)).all():
+            _scan_tiles(search, pruner, tasks, lists, _Needs(pruner, tasks, settled))
     else:
         for start in range(0, len(given), 4096):
             a, b = given[start : start + 4096].T

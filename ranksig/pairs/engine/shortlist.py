@@ -213,9 +213,10 @@ def offer(
     _offer_each(lists, ranked, names, tasks, candidates, strict, seen, scores)
 
 # %% ../../../nbs/src/pairs/engine/shortlist.ipynb #cb8fe799
-def tidy(lists: Shortlists) -> None:
-    "Bring every list, and so its cut-off, up to date."
-    _tidy(lists, 0, len(lists.sizes), 0)
+def tidy(lists: Shortlists, task: int | None = None) -> None:
+    "Bring a task's list, and so its cut-off, up to date; by default every list."
+    start, stop = (0, len(lists.sizes)) if task is None else (task, task + 1)
+    _tidy(lists, start, stop, 0)
 
 
 def contents(lists: Shortlists, final_count: int = 0) -> list[Array]:
