@@ -3,6 +3,9 @@
 Each study has 100 genes, of which 10 for each class but the first are shifted. The model that is
 fitted to it is tested on 1,000 new samples.
 
+With --intervals, each study is cross-validated instead, to see how often the confidence interval of
+the accuracy of the calls covers the accuracy of that model's calls of new samples.
+
 Usage: python benchmarks/reject_option.py [--studies N] [--seed S] [--models NAME ...] [--intervals]
 """
 
@@ -30,6 +33,14 @@ DESIGNS = {  # class shares, shift in standard deviations, share of labels drawn
     "10% wrong labels": ([0.5, 0.5], 1.5, 0.2),
 }
 SIZES, MAX_ERROR, NEW = (50, 150), 0.05, 1000
+INTERVAL_CELLS = [  # a design, and a max_error at which it gets calls; without any there is no truth
+    ("noise", 0.4),
+    ("weak", 0.3),
+    ("strong", 0.15),
+    ("strong", 0.05),
+    ("three classes", 0.3),
+    ("10% wrong labels", 0.15),
+]
 
 
 def draw(n, design, rng):
@@ -41,7 +52,7 @@ def draw(n, design, rng):
     return X, np.where(rng.random(n) < random_share, rng.choice(len(shares), n, p=shares), y)
 
 
-def one_study(model, n, design, rng, intervals):
+def one_study(model, n, design, rng):
     "Sums that are pooled over the studies, and the stated probability and outcome of each call."
     (X, y), (new, truth) = draw(n, design, rng), draw(NEW, design, rng)
     careful = rs.RejectOption(model, max_error=MAX_ERROR).fit(X, y, groups=False)
@@ -53,29 +64,51 @@ def one_study(model, n, design, rng, intervals):
         "all wrong": 1 - right.mean(),
     }
     row["error"] = row["wrong"] / row["called"] if called.any() else 0
-    if intervals:
-        summary = rs.cross_validate(careful, X, y, groups=False).summary
-        _, low, high = summary.loc["accuracy of the calls"]
-        if pd.notna(low) and called.any():
-            row["covers accuracy of the calls"] = float(low <= 1 - row["error"] <= high)
     stated = careful.predict_proba(new).max(axis=1) if hasattr(careful, "predict_proba") else np.nan
     return row, pd.DataFrame({"stated": stated, "right": right})
 
 
-def main():
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
-    parser.add_argument("--intervals", action="store_true", help="also cross-validate each study")
-    options, rows, calls = parser.parse_args(), [], []
-    for name, design, n in product(options.models, DESIGNS, SIZES):
-        rng, keys = (
-            np.random.default_rng([options.seed, n]),
-            {"model": name, "design": design, "n": n},
+def one_interval(model, n, design, max_error, rng):
+    "A study's confidence limits for the accuracy of the calls, and the true accuracy."
+    (X, y), (new, truth) = draw(n, design, rng), draw(5 * NEW, design, rng)
+    careful = rs.RejectOption(model, max_error=max_error)
+    calls = careful.fit(X, y, groups=False).calls(new).codes
+    if (calls < 0).all():
+        return np.nan, np.nan, np.nan
+    _, low, high = rs.cross_validate(careful, X, y, groups=False).summary.loc[
+        "accuracy of the calls"
+    ]
+    return low, high, (calls == truth)[calls >= 0].mean()
+
+
+def report_intervals(options):
+    rows = {}
+    for name, (cell, (design, max_error)), n, study in product(
+        options.models, enumerate(INTERVAL_CELLS), SIZES, range(options.studies)
+    ):
+        rng = np.random.default_rng([options.seed, cell, n, study])
+        rows[name, design, max_error, n, study] = one_interval(
+            MODELS[name], n, design, max_error, rng
         )
+    found = pd.DataFrame(rows).dropna(axis=1)
+    low, high, true = (found.iloc[at] for at in range(3))
+    table = pd.DataFrame(
+        {"covers": true.between(low, high), "too high": true < low, "width": high - low}
+    )
+    table.index.names = ["model", "design", "max_error", "n", "study"]
+    print("Percent of the studies that had an interval, and whose final model made calls.")
+    for keys in table.index.names[:4], "model":
+        cells = table.groupby(keys, sort=False)
+        print((100 * cells.mean()).round(1).assign(studies=cells.size()).to_string())
+
+
+def report_errors(options):
+    rows, calls = [], []
+    for name, design, n in product(options.models, DESIGNS, SIZES):
+        rng = np.random.default_rng([options.seed, n])
+        keys = {"model": name, "design": design, "n": n}
         for _ in range(options.studies):
-            row, each = one_study(MODELS[name], n, design, rng, options.intervals)
+            row, each = one_study(MODELS[name], n, design, rng)
             rows.append(keys | row)
             calls.append(each.assign(**keys))
     table = pd.DataFrame(rows).groupby(["model", "design", "n"], sort=False).mean()
@@ -94,4 +127,10 @@ def main():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", rs.RanksigWarning)
-    main()
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--intervals", action="store_true")
+    options = parser.parse_args()
+    (report_intervals if options.intervals else report_errors)(options)

@@ -1119,6 +1119,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                               'ranksig/evaluate/metrics.py'),
                                           'ranksig.evaluate.metrics.Rates': ( 'src/evaluate/metrics.html#rates',
                                                                               'ranksig/evaluate/metrics.py'),
+                                          'ranksig.evaluate.metrics.Rates._accuracy_of_calls': ( 'src/evaluate/metrics.html#rates._accuracy_of_calls',
+                                                                                                 'ranksig/evaluate/metrics.py'),
                                           'ranksig.evaluate.metrics.Rates._balanced': ( 'src/evaluate/metrics.html#rates._balanced',
                                                                                         'ranksig/evaluate/metrics.py'),
                                           'ranksig.evaluate.metrics.Rates._by': ( 'src/evaluate/metrics.html#rates._by',

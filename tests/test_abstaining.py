@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_equal
 from pandas.testing import assert_frame_equal
+from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 import ranksig as rs
@@ -68,11 +69,22 @@ def test_cross_validation_counts_what_predict_gives(inner, tmp_path):
     assert 0 < called.mean() < 1 and result.predictions["call"].tolist() == calls.tolist()
     shares = [called.mean(), (calls == y[test])[called].mean()]
     assert_allclose(result.summary["estimate"][:2], shares)
+    wilson = binomtest((calls == y[test]).sum(), called.sum()).proportion_ci(method="wilson")
+    assert_allclose(result.summary.loc["accuracy of the calls", ["low", "high"]], wilson)
     assert_equal((model.explain(X[test])["status"] != "unclassified").to_numpy(), called)
     if hasattr(inner, "predict_proba"):
         assert_allclose(result.probabilities, model.predict_proba(X[test]))
     if hasattr(inner, "decide"):
         assert_frame_equal(reloaded(model, tmp_path).explain(X), model.explain(X))
+
+
+def test_the_accuracy_of_the_calls_allows_for_each_folds_threshold():
+    model, (X, y) = rs.RejectOption(rs.KTSP(k=9), max_error=0.15), draw(110, 0.8, 0)
+    result = rs.cross_validate(model, X, y, cv=5)
+    share, low, _ = result.summary.loc["accuracy of the calls"]
+    size = 110 * result.share_called / (2 * 2.2)
+    assert_allclose(share - low, 1.96 * np.sqrt(low * (1 - low) / size), rtol=1e-4)
+    assert rs.cross_validate(model, X, y, cv=3).summary[["low", "high"]].isna().all(axis=None)
 
 
 @pytest.mark.parametrize("shift", [0, 1])

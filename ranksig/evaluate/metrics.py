@@ -182,6 +182,13 @@ class Rates(RankedCalls):
         share = share_of(hits, weights * among, self.group_codes, self.inflation(among))
         return self.for_final_model(share, among)
 
+    def _accuracy_of_calls(self) -> Estimate:
+        called, inflation = self.calls.codes >= 0, 1.0
+        if len(self.folds.splits) > 1:
+            inflation = 2 * np.maximum(self.inflation(called), self.inflation())
+        share = share_of(self.correct, self.weights * called, self.group_codes, inflation)
+        return self.for_final_model(share)
+
     def _sensitivity(self, code: int) -> Estimate:
         return self._share(self.correct, self.balanced_weights, self.true_codes == code)
 
@@ -249,7 +256,7 @@ class Metrics(Rates):
     @property
     def accuracy_of_calls(self) -> float:
         "The share of those that were given the right class; NaN if there were none."
-        return self._share(self.correct, self.weights, self.calls.codes >= 0).estimate
+        return self._accuracy_of_calls().estimate
 
     @property
     def balanced_accuracy(self) -> float:
@@ -273,11 +280,11 @@ class Metrics(Rates):
         With a reject option, the share called (which has no confidence interval) and the accuracy
         of the calls come first.
         """
-        overall, called, rows = self.overall, self.calls.codes >= 0, {}
+        overall, rows = self.overall, {}
         if self.abstains:
             # The share called swings with each fit's threshold, far more than a binomial share.
             rows["share called"] = [self.share_called, np.nan, np.nan]
-            rows["accuracy of the calls"] = list(self._share(self.correct, self.weights, called))
+            rows["accuracy of the calls"] = list(self._accuracy_of_calls())
         rows |= {"accuracy": [*overall[ACCURACY]], "balanced accuracy": [*overall[BALANCED]]}
         if len(self.classes) == 2 and not np.isnan((auc := self._auc(0)).estimate):
             rows["AUC"] = list(auc)

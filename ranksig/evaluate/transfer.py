@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import Array, listing
+from ..core.distortion import DistortedTableError
 from ..core.findings import MIN_SAMPLES, Agreement, Finding, Health, Verdict
 from ..core.lookup import measured_in, reading_once
 from ..core.model import NO_CALL, UNCLASSIFIED, GeneClassifier
-from ..core.profile import DistortedTableError
 from ..core.table import as_frame, as_table
 from ..core.training import Samples
 from ..core.units import is_ct, standard_units, units_of

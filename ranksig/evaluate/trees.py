@@ -27,7 +27,7 @@ def _put_in_order(samples: Array, ranks: Array, order: Array, bits: Array, out: 
     for at in range(len(bits)):
         word, bits[at] = bits[at], 0
         while word:
-            out[count] = order[64 * at + lowest_bit(word)]
+            out[np.uint32(count)] = order[np.uint32(64 * at + lowest_bit(word))]
             word &= word - 1
             count += 1
 
@@ -126,7 +126,7 @@ def _grow(
 ) -> int:
     "Fill in the `nodes`, which are all 0, and return how many there are."
     values, codes = table[0], table[3]
-    bits, ordered = np.zeros(len(codes) // 64 + 1, np.int64), np.zeros(len(codes), np.int64)
+    bits, ordered = np.zeros(len(codes) // 64 + 1, np.int64), np.zeros(len(codes), np.uint32)
     scratch = state, bits, ordered, np.zeros(nodes.shape[1] - CLASS_WEIGHTS)
     waiting, count = [(0, len(samples), 0, -1)], 0
     while waiting:
@@ -181,10 +181,14 @@ class Trees:
         count, genes = values.shape
         self.classes_, self.n_features_in_ = np.arange(codes.max() + 1), genes
         by_gene = np.ascontiguousarray(values.T, np.float32)
-        order, ranks = by_gene.argsort().astype(np.int32), np.empty((genes, count), np.int32)
+        # Unsigned positions spare the kernels a test for counting from the end.
+        order, ranks = by_gene.argsort().astype(np.uint32), np.empty((genes, count), np.uint32)
         np.put_along_axis(ranks, order, np.arange(count), axis=1)
         rng, forest, self.trees_ = np.random.RandomState(self.seed), self.size > 1, []
-        table, draws = (by_gene, ranks, order, codes), int(genes**0.5) if forest else genes
+        table, draws = (
+            (by_gene, ranks, order, codes.astype(np.uint32)),
+            int(genes**0.5) if forest else genes,
+        )
         for seed in rng.randint(LARGEST_SEED, size=self.size) if forest else [self.seed]:
             check_interrupt()
             rng.seed(seed)
@@ -193,9 +197,11 @@ class Trees:
             rng.seed(seed)
             state = np.array([rng.randint(LARGEST_SEED) or 1], np.int64)
             nodes = np.zeros((2 * count, CLASS_WEIGHTS + len(self.classes_)))
-            used = _grow(
-                table, weights, weights.nonzero()[0], np.arange(genes), draws, state, nodes
+            samples, pool = (
+                weights.nonzero()[0].astype(np.uint32),
+                np.arange(genes, dtype=np.uint32),
             )
+            used = _grow(table, weights, samples, pool, draws, state, nodes)
             self.trees_.append(nodes[:used].copy())
         split_on = np.concatenate(self.trees_)[:, GENE]
         self.feature_importances_ = np.isin(np.arange(genes), split_on)

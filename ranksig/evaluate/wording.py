@@ -61,6 +61,11 @@ def interval_method(result: Metrics) -> Iterator[str]:
         if result.groups is not None:
             yield "They count each group as one sample."
         yield result.inflation_text
+        if several_folds and result.abstains:
+            yield (
+                "For the accuracy of the calls the factor is at least twice that, because each "
+                "fold learns its own threshold."
+            )
     if scored and several_folds:
         if result.ranks_within_folds(0):
             yield "AUC compares samples only within a fold."
