@@ -1,8 +1,16 @@
-"""The plain way to score all pairs, which the speed of the pair methods is measured against."""
+"""What the speed of the pair methods is measured against: a plain scan, and a linear SVM."""
 
 import numba
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+
+def linear_svm() -> Pipeline:
+    """scikit-learn's linear SVM on all genes, standardised."""
+    return make_pipeline(StandardScaler(), SVC(kernel="linear"))
 
 
 @numba.njit(parallel=True)

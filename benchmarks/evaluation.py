@@ -6,13 +6,12 @@ Run `python benchmarks/evaluation.py`, or name the data sets after it.
 import sys
 
 import pandas as pd
-from baselines import textbook_scan
+from baselines import linear_svm, textbook_scan
 from measure import best_time, load
 
 import ranksig as rs
-from ranksig.evaluate.baselines import Baseline
 
-SETS = ["weak_127x12625x5", "golub"]
+SETS = [*(f"weak_127x12625x5_{seed}" for seed in (1, 2, 3)), "tan_cancers", "golub"]
 RATIOS = [  # a job, what it is measured against, and the target
     ("PairLogistic fit", "SVM fit", 4),
     ("PairLogistic cross-validation", "SVM cross-validation", 2),
@@ -25,9 +24,9 @@ RATIOS = [  # a job, what it is measured against, and the target
 def jobs(X: pd.DataFrame, y: pd.Series) -> dict:
     return {
         "textbook scan": lambda: textbook_scan(X, y),
-        "SVM fit": lambda: Baseline("linear SVM").fit(X, y),
+        "SVM fit": lambda: linear_svm().fit(X.to_numpy(), y),
         "PairLogistic fit": lambda: rs.PairLogistic().fit(X, y),
-        "SVM cross-validation": lambda: rs.cross_validate(Baseline("linear SVM"), X, y),
+        "SVM cross-validation": lambda: rs.cross_validate(linear_svm(), X.to_numpy(), y),
         "PairLogistic cross-validation": lambda: rs.cross_validate(rs.PairLogistic(), X, y),
         "1,000 permutations": lambda: rs.permutation_test(X, y, n=1000),
         "100 resamples, KTSP(k=9)": lambda: rs.stability(rs.KTSP(k=9), X, y, n=100),

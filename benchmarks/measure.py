@@ -20,13 +20,14 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     `noise` is normal values and `zeros` is counts that are about 85% zero. Both are float32, with
     two classes that mean nothing; `noise_100x2000x5` has five. `weak` is like a
     microarray study: correlated genes, classes of unequal size, and a small shift in a few genes.
+    A seed may follow, as in `weak_127x12625x5_1`.
     """
-    kind, _, shape = name.partition("_")
+    kind, shape, seed = [*name.split("_"), "0", "0"][:3]
     if kind not in ("noise", "zeros", "weak"):
         study = rs.datasets.load(name)
         return study.X, study.y
     samples, genes, classes = [*map(int, shape.split("x")), 2][:3]
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(int(seed))
     if kind == "weak":
         return _weak_study(samples, genes, classes, rng)
     means = rng.lognormal(-2.5, 1.5, genes)
