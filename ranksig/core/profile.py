@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 from .checks import Array
-from .distortion import DistortedTableError as DistortedTableError
 from .distortion import panel_ranks, roughly_standardized
 from .record import Panel, Profile, decoded, encoded
 from .table import Table

@@ -187,7 +187,7 @@ def with_names(notes: pd.DataFrame, options: Options) -> pd.DataFrame:
         unfit = name == options.label or name in options.ignore
         unfit |= not names_things(name) and (repeats or describes(name))
         repeats |= patients and not column.is_unique
-        unfit |= heading(name) in LABEL_HEADINGS or not column.any()
+        unfit |= heading(name) in LABEL_HEADINGS or (column == "").all()
         counter = heading(name) in ("", "x", "unnamed0", "index") and (
             is_row_numbers(column) or (headed_names and column.str.isdecimal().all())
         )
