@@ -33,7 +33,7 @@ DESIGNS = {  # class shares, shift in standard deviations, share of labels drawn
     "10% wrong labels": ([0.5, 0.5], 1.5, 0.2),
 }
 SIZES, MAX_ERROR, NEW = (50, 150), 0.05, 1000
-INTERVAL_CELLS = [  # a design, and a max_error at which it gets calls; without any there is no truth
+INTERVAL_CELLS = [  # a design, and a max_error at which its models make some calls
     ("noise", 0.4),
     ("weak", 0.3),
     ("strong", 0.15),

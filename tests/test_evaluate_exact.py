@@ -20,7 +20,7 @@ from ranksig.evaluate.permutation import shuffles
 
 
 def awkward(seed, classes=2):
-    """A small table with ties, gaps, two studies or one, and groups or none."""
+    """A small table with ties, missing values, two studies or one, and groups or none."""
     rng = np.random.default_rng(seed)
     n, genes = 12 * classes, rng.integers(8, 40)
     y = np.array(list("pqr"))[np.arange(n) % classes]
@@ -89,8 +89,8 @@ def test_a_pipeline_gets_the_figures_that_scikit_learn_gives():
     assert_equal(result.predictions["call"].to_numpy(), calls)
     assert_allclose(result.balanced_accuracy, balanced_accuracy_score(study.y, calls))
     folds = [(study.y.iloc[test] == "B", scores[test]) for _, test in result.folds.splits]
-    duels = [ill.sum() * (~ill).sum() for ill, _ in folds]
-    assert_allclose(result.auc, np.average([roc_auc_score(*fold) for fold in folds], weights=duels))
+    pairs = [ill.sum() * (~ill).sum() for ill, _ in folds]
+    assert_allclose(result.auc, np.average([roc_auc_score(*fold) for fold in folds], weights=pairs))
 
 
 def everything(X, y, groups):

@@ -169,16 +169,16 @@ def test_excluded_samples_are_neither_trained_on_nor_tested():
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("goal", ["sensitivity", "specificity"])
-def test_a_tuned_vote_equals_its_plain_rule(goal, seed):
+@pytest.mark.parametrize("metric", ["sensitivity", "specificity"])
+def test_a_tuned_vote_equals_its_plain_rule(metric, seed):
     study = rs.simulate(30, 40, noise=0.4, random_state=seed)
-    model = rs.TunedThreshold(rs.KTSP(k=6 + seed), positive="B", cv=4, **{goal: 0.85}).fit(
+    model = rs.TunedThreshold(rs.KTSP(k=6 + seed), positive="B", cv=4, **{metric: 0.85}).fit(
         study.X, study.y
     )
     new = pd.DataFrame(
         np.random.default_rng(0).integers(3, size=(300, 40)), columns=study.X.columns
     )
-    assert model.reached_[goal == "specificity"] >= 0.85
+    assert model.reached_[metric == "specificity"] >= 0.85
     assert_equal(model.rule_.predict(new), model.predict(new))
     assert_equal(model.explain(new)["call"].to_numpy(), model.predict(new))
     assert_equal(model.decision_function(new) > 0, model.predict(new) == "B")

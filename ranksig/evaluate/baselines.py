@@ -104,7 +104,7 @@ class _ElasticNet:
         return self.decision_function(values).round(9).argmax(axis=1)
 
 # %% ../../nbs/src/evaluate/baselines.ipynb #e9b22a7b
-SHRINKAGES = (4.0, 3.0, 2.0, 1.5, 1.0, 0.5, None)  # likewise, the fewest genes first
+SHRINKAGES = (4.0, 3.0, 2.0, 1.5, 1.0, 0.5, None)  # the fewest genes first, which wins a tie
 
 
 def _by_class(values: Array, codes: Array, rows: Array) -> list[Array]:

@@ -22,9 +22,8 @@ from ..textbook.voting import cast_vote
 # %% ../../nbs/src/evaluate/by_study.ipynb #3aba869d
 def _pairs_and_signs(pairs: Any, classes: pd.Index) -> tuple[pd.DataFrame, list[Array]]:
     "The table of pairs, and for each pair and class the right vote: 1, -1, or 0 for no part."
-    if isinstance(pairs, pd.DataFrame) and {"gene_a", "gene_b", "if_greater", "if_less"} <= {
-        *pairs
-    }:
+    columns = {"gene_a", "gene_b", "if_greater", "if_less"}
+    if isinstance(pairs, pd.DataFrame) and columns <= {*pairs}:
         rest = rest_name(classes)
         compared = [
             ([greater], classes.drop(greater, errors="ignore") if less == rest else [less])

@@ -132,7 +132,7 @@ class PairRisk(RiskModel):
         check_count("max_genes", self.max_genes, 2, MOST_GENES)
         if not (scores := gehan_scores(follow_up, table.batch_codes)).any():
             raise ValueError(
-                "No patient is known to have outlasted another of the same batch, so there is "
+                "No patient is known to have outlived another of the same batch, so there is "
                 "nothing to learn from. Check the times and the batches."
             )
         strength, candidates = associations(table, scores), table.name_order()
@@ -186,9 +186,6 @@ class PairRisk(RiskModel):
         scores = (self._wins(values).sum(axis=1) / pairs).round(12)
         return np.where(2 * risk * protective >= pairs, scores, np.nan)
 
-    def _label(self, gene: Hashable) -> str:
-        return self.gene_notes_.label(gene) if self.named_ else f"x{gene}"
-
     def explain(self, X: Samples) -> pd.DataFrame:
         """Show each sample's score and risk group, with the evidence.
 
@@ -206,30 +203,13 @@ class PairRisk(RiskModel):
         """
         summary, values = self.call_table(X), self.gene_table(X).values
         wins = np.where(summary[["risk"]].isna(), np.nan, self._wins(values))
-        names = [f"{self._label(gene)} wins" for gene in self.risk_genes_]
+        names = [f"{_label(self, gene)} wins" for gene in self.risk_genes_]
         return pd.concat([summary, pd.DataFrame(wins, summary.index, names)], axis=1)
 
     def describe(self) -> str:
         "The whole rule in words: whoever follows it gets the model's score and risk group."
         check_is_fitted(self)
-        risk, protective = (
-            ", ".join(map(self._label, genes))
-            for genes in (self.risk_genes_, self.protective_genes_)
-        )
-        test = self.comparison("risk gene", "protective gene")
-        pairs = self.mean_votes_.size
-        lines = [
-            f"Risk genes: {risk}.",
-            f"Protective genes: {protective}.",
-            f"Compare each risk gene with each protective gene ({counted(pairs, 'comparison')}).",
-            f"The risk score is the share of them in which {test}; equal values count half.",
-            f"A score above {self.cutoff_:.8g} is high risk, and any other is low risk.",
-            "A comparison with a missing value counts as in training: (1 + its mean vote in the "
-            "table of pairs) / 2.",
-            "Give no score if more than half of them lack a value, or if all of the sample's "
-            "values are equal.",
-        ]
-        return "\n".join(lines)
+        return _description(self)
 
     def rule_table(self) -> pd.DataFrame:
         "Each gene with its `role` and its `association`, and the `cutoff`."
@@ -239,26 +219,13 @@ class PairRisk(RiskModel):
 
     def methods_text(self, batched: bool = False) -> str:
         "How the score was made, as sentences for a paper."
-        half, listed = len(self.risk_genes_), self.settings_["genes"] is not None
-        return sentences(
-            "Genes were ranked within each sample, and scored by the covariance of their ranks "
-            "with the patients' generalised Wilcoxon (Gehan) scores, divided by the sum of their "
-            "ranks' standard deviation and the median standard deviation of all genes.",
-            "Scores were computed within batches." if batched else "",
-            "Only genes from a prespecified list were considered." if listed else "",
-            f"The {half} highest-scoring genes were taken as risk genes and the {half} "
-            "lowest-scoring as protective genes. A patient's risk score was the proportion of all "
-            "pairs of a risk gene and a protective gene in which the risk gene had the higher "
-            "expression, with ties counted as one half. Patients with a score above the training "
-            f"median (cut-off {self.cutoff_:g}) were classed as high risk.",
-            "A comparison with a missing value was replaced by its mean in the training patients.",
-        )
+        return _methods(self, batched)
 
     def recipe(self) -> Recipe:
         "The score and the risk group as arithmetic, for R and Excel."
         half, recipe = len(self.risk_genes_), Recipe(map(str, self.genes_))
         risk, protective = np.divmod(np.arange(half**2), half)
-        labels = [*map(self._label, self.genes_)]
+        labels = [_label(self, gene) for gene in self.genes_]
         names = [self.comparison(a, b) for a in labels[:half] for b in labels[half:]]
         add_pairs(recipe, names, risk, half + protective, if_missing=self.mean_votes_.ravel())
         recipe.step(
@@ -280,3 +247,45 @@ class PairRisk(RiskModel):
         self.mean_votes_ = float_array(self.mean_votes_, (half, half), "mean_votes_")
         require(bool((abs(self.mean_votes_) <= 1).all()), "a mean vote is not between -1 and 1")
         require(0 <= self.cutoff_ <= 2, "its cut-off is no share")
+
+# %% ../../nbs/src/survival/pair_risk.ipynb #3412f5ed
+def _label(model: PairRisk, gene: Hashable) -> str:
+    return model.gene_notes_.label(gene) if model.named_ else f"x{gene}"
+
+
+def _description(model: PairRisk) -> str:
+    risk, protective = (
+        ", ".join(_label(model, gene) for gene in genes)
+        for genes in (model.risk_genes_, model.protective_genes_)
+    )
+    test = model.comparison("risk gene", "protective gene")
+    pairs = model.mean_votes_.size
+    lines = [
+        f"Risk genes: {risk}.",
+        f"Protective genes: {protective}.",
+        f"Compare each risk gene with each protective gene ({counted(pairs, 'comparison')}).",
+        f"The risk score is the share of them in which {test}; equal values count half.",
+        f"A score above {model.cutoff_:.8g} is high risk, and any other is low risk.",
+        "A comparison with a missing value counts as in training: (1 + its mean vote in the "
+        "table of pairs) / 2.",
+        "Give no score if more than half of them lack a value, or if all of the sample's "
+        "values are equal.",
+    ]
+    return "\n".join(lines)
+
+
+def _methods(model: PairRisk, batched: bool) -> str:
+    half, listed = len(model.risk_genes_), model.settings_["genes"] is not None
+    return sentences(
+        "Genes were ranked within each sample, and scored by the covariance of their ranks "
+        "with the patients' generalised Wilcoxon (Gehan) scores, divided by the sum of their "
+        "ranks' standard deviation and the median standard deviation of all genes.",
+        "Scores were computed within batches." if batched else "",
+        "Only genes from a prespecified list were considered." if listed else "",
+        f"The {half} highest-scoring genes were taken as risk genes and the {half} "
+        "lowest-scoring as protective genes. A patient's risk score was the proportion of all "
+        "pairs of a risk gene and a protective gene in which the risk gene had the higher "
+        "expression, with ties counted as one half. Patients with a score above the training "
+        f"median (cut-off {model.cutoff_:g}) were classed as high risk.",
+        "A comparison with a missing value was replaced by its mean in the training patients.",
+    )
