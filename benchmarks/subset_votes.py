@@ -31,10 +31,10 @@ def held_out_calls(X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     """Each sample's call in five stratified folds, by each number of voters and by 1-NN."""
     calls = pd.DataFrame(None, np.arange(len(X)), [*VOTERS, "all genes"], object)
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
-    trains = [train for train, _ in folds]
-    searches = rs.SubsetKNN(n_subsets=max(VOTERS)).fit_folds(training_data(X, y), trains)
+    data, trains = training_data(X, y), [train for train, _ in folds]
+    searches = rs.SubsetKNN(n_subsets=max(VOTERS), calibrate=False).fit_folds(data, trains)
     for (_, test), model, knn in zip(
-        folds, searches, rs.KNN().fit_folds(training_data(X, y), trains), strict=True
+        folds, searches, rs.KNN().fit_folds(data, trains), strict=True
     ):
         best = model.subsets_
         for voters in VOTERS:  # the best few are the head of the best many, so one search serves

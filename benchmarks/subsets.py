@@ -1,8 +1,8 @@
 """The subset search and the markers against their baselines.
 
 Run `python benchmarks/subsets.py`. Slow parts are run by name: `growth` (ten times the genes and
-samples), `weak` (little or no signal), `perfect` (millions of subsets without an error), `triples`
-(all 611 million of the lung set) and `compile`.
+samples), `weak` (little or no signal), `perfect` (millions of subsets without an error), `models`
+(`KNN` and `SubsetKNN`), `triples` (all 611 million of the lung set) and `compile`.
 """
 
 import math
@@ -18,12 +18,14 @@ import numpy as np
 import pandas as pd
 from measure import best_time, load, peak_memory
 from scipy.spatial import cKDTree
-from sklearn.neighbors import NearestNeighbors
+from sklearn.base import BaseEstimator, clone
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 import ranksig as rs
 from ranksig.core.parallel import thread_count
 
 TARGETS = ["bhattacharjee_102x12600", "tan_cancers", "gordon_lung"]
+WEAK = ["weak_127x12625x5", "noise_127x12625x5", "weak_200x20000", "noise_200x20000"]
 GROWTH = ["100x2000", "100x20000", "1000x2000"]
 
 
@@ -88,28 +90,33 @@ def search(names: list[str], peers: bool) -> pd.DataFrame:
 
 
 def against_plain_loop(sets: dict[str, tuple[pd.DataFrame, pd.Series]]) -> pd.DataFrame:
+    rs.search_subsets(*load("noise_80x3000x5"), size=2)  # compiles every kernel
     rows = {}
     for name, (X, y) in sets.items():
-        rs.search_subsets(X.iloc[:, :40], y, groups=False)  # compiles
-        seconds = best_time(partial(rs.search_subsets, X, y, groups=False), 1)
+        seconds = best_time(
+            partial(rs.search_subsets, X, y, groups=False), 3 if X.size < 1e6 else 1
+        )
         plain = scaled_up(plain_loop, X, y, draw=2 * 10**8 // len(X) ** 2)
         rows[name] = {"seconds": seconds, "plain loop, s": plain, "× plain": plain / seconds}
     return pd.DataFrame(rows).T
 
 
+def five_classes(signal: float, shared: float, seed: int) -> tuple[pd.DataFrame, pd.Series]:
+    """127 × 12,625, with class means and eight shared factors of these sizes beside the noise."""
+    rng, y = np.random.default_rng(seed), np.repeat(np.arange(5), [19, 36, 23, 17, 32])
+    factors = rng.normal(size=(127, 8)) @ rng.normal(size=(8, 12_625)) * shared / 8**0.5
+    X = rng.normal(size=(127, 12_625)) + factors + rng.normal(size=(5, 12_625))[y] * signal
+    return pd.DataFrame(X * rng.lognormal(0, 0.45, 12_625)), pd.Series(y)
+
+
 def weak() -> pd.DataFrame:
     """Data on which most of a subset's errors must be proven before it is dropped."""
-    rng, y = np.random.default_rng(0), np.repeat(np.arange(5), [19, 36, 23, 17, 32])
-    shared = rng.normal(size=(127, 8)) @ rng.normal(size=(8, 12_625)) / 4
-    signal = rng.normal(size=(5, 12_625))[y] / 5
-    X = (rng.normal(size=(127, 12_625)) + shared + signal) * rng.lognormal(0, 0.45, 12_625)
-    return against_plain_loop(
-        {
-            "weak signal, 127 × 12,625, five classes": (pd.DataFrame(X), pd.Series(y)),
-            "noise, 127 × 12,625, five classes": load("noise_127x12625x5"),
-            "noise, 200 × 20,000, two classes": load("noise_200x20000"),
-        }
-    )
+    sets = {name: load(name) for name in WEAK}
+    for seed, (signal, shared) in enumerate([(0, 0.7), (0.2, 0.7), (0.5, 0.7), (0.2, 2)]):
+        sets[f"127 × 12,625, signal {signal}, shared {shared}"] = five_classes(signal, shared, seed)
+    X, y = five_classes(0.2, 0.7, seed=4)
+    sets["as raw intensities"], sets["floored"] = (np.exp(X + 5), y), (X.clip(lower=-0.5), y)
+    return against_plain_loop(sets)
 
 
 def perfect() -> pd.DataFrame:
@@ -121,6 +128,24 @@ def perfect() -> pd.DataFrame:
         noise = np.random.default_rng(0).normal(size=(samples, genes))
         sets[f"all perfect, {samples} × {genes}"] = pd.DataFrame(noise).add(7 * y, axis=0), y
     return against_plain_loop(sets)
+
+
+def fit_and_folds(model: BaseEstimator, name: str, repeats: int) -> dict[str, float]:
+    X, y = load(name)
+    return {
+        "fit and predict": best_time(lambda: clone(model).fit(X, y).predict(X), repeats),
+        "five folds": best_time(partial(rs.cross_validate, model, X, y, cv=5, repeats=1), repeats),
+    }
+
+
+def models() -> pd.DataFrame:
+    rs.search_subsets(*load("noise_80x3000x5"), size=2)  # compiles every kernel
+    runs = [
+        (m, "weak_200x20000", 3) for m in (rs.KNN(), KNeighborsClassifier(1, algorithm="brute"))
+    ]
+    for name in "golub", "weak_127x12625x5":
+        runs += [(rs.SubsetKNN(), name, 1), (rs.SubsetKNN(calibrate=False), name, 1)]
+    return pd.DataFrame({f"{run[0]}, {run[1]}": fit_and_folds(*run) for run in runs}).T
 
 
 def markers() -> pd.DataFrame:
@@ -171,6 +196,7 @@ PARTS = {
     ),
     "weak": ("The search where the signal is weak", weak),
     "perfect": ("The search where millions of subsets are perfect", perfect),
+    "models": ("The classifiers, in seconds", models),
     "triples": ("Every triple of bhattacharjee_203x1543", triples),
     "compile": ("The first call, in seconds", compiling),
 }
@@ -179,4 +205,4 @@ if __name__ == "__main__":
     for part in sys.argv[1:] or ["search", "markers"]:
         title, measure = PARTS[part]
         print(f"\n{title} (threads: {thread_count()})", flush=True)
-        print(measure().round(1).to_string(), flush=True)
+        print(measure().round(2).to_string(), flush=True)

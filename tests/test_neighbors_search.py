@@ -92,6 +92,9 @@ AWKWARD = {
     "huge": lambda X, rng: X * 1e148,
     "missing values": with_missing,
     "missing values and ties": lambda X, rng: with_missing(X.round(), rng),
+    "far clusters in some genes": lambda X, rng: (
+        X + 1e7 * rng.integers(0, 3, X.shape) * (rng.random(X.shape[1]) < 0.2)
+    ),
 }
 
 

@@ -8,6 +8,7 @@ __all__ = ['run_plan', 'SearchTime', 'rehearse']
 # %% ../../nbs/src/neighbors/run.ipynb #7dd7cbef
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from ..core.parallel import progress, worker_count
 from ..core.wording import counted
 from .checkpoint import Checkpoint, State
-from .engine.scan import Block, Extension, Job, Singles, Sweep, run_block, scan
+from .engine.scan import Extension, Job, Singles, Sweep, run_block, scan
 from .engine.scores import Best, Samples
 from .engine.tiles import Tiles, make_tiles
 from .plan import Plan, in_words
@@ -85,16 +86,20 @@ def _rehearse_job(
     samples: Samples, tiles: Tiles, job: Job, best: Best, seconds: float
 ) -> tuple[Best, float]:
     "The best subsets that turn up in about `seconds`, and the seconds for a subset."
-    rng, blocks, length = np.random.default_rng(0), list[Block](), 1
-    while (
-        sum(block.bases for block in blocks) < job.count
-        and sum(block.seconds for block in blocks[1:]) < seconds
-    ):
+    run, rng = partial(run_block, samples, tiles, job, seconds), np.random.default_rng(0)
+    blocks, spent = [run((best, range(1)))], 0.0  # the first may compile, so it is not counted
+    while spent < seconds and sum(block.bases for block in blocks) < job.count:
+        length = min(blocks[-1].next_length(seconds / 6), job.count)
         first = int(rng.integers(job.count - length + 1))
-        blocks.append(run_block(samples, tiles, job, seconds, (best, range(first, first + length))))
-        best, length = blocks[-1].best, min(blocks[-1].next_length(seconds / 6), job.count)
-    late = blocks[len(blocks) // 2 :]  # the first may compile, and the next have a loose cut-off
-    return best, sum(block.seconds for block in late) / sum(block.subsets for block in late)
+        block = run(part := (blocks[-1].best, range(first, first + length)))
+        if length > 1 and block.seconds > seconds:  # it compiled coarse pruning
+            block = run(part)
+        blocks.append(block)
+        spent += block.seconds
+    late = blocks[len(blocks) // 2 :]  # at first the cut-off is still loose
+    return late[-1].best, sum(block.seconds for block in late) / sum(
+        block.subsets for block in late
+    )
 
 
 def rehearse(samples: Samples, plan: Plan, seconds: float = 0.3) -> SearchTime:

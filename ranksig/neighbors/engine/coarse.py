@@ -118,16 +118,17 @@ RUN = 8  # tiles between two looks at the survivors
 def _depths(samples: Samples, reach: float) -> tuple[int, int]:
     "How many classmates and others to read: about those among the `reach` × √n nearest samples."
     share = (samples.sizes**2).sum() / samples.n**2
-    classmates, others = (2 + reach * samples.n**0.5 * np.array([share, 1 - share])) // 2 * 2
+    shares = np.array([max(share, 1 / 3), 1 - share])  # one unread classmate can spoil a proof
+    classmates, others = (2 + reach * samples.n**0.5 * shares) // 2 * 2
     return int(classmates) + 2, int(others)
 
 
 def coarse_batches(samples: Samples, best: Best, starts: Array) -> list[Array]:
     "The bases in batches whose lists fit in memory; none if the pass would not repay its cost."
-    size = min(512, int(2e6 / samples.n**1.5))
+    size = min(512, len(starts), int(2e6 / samples.n**1.5))
     subsets = len(samples.values) * len(starts) - starts.sum()
     weak = best.full and best.wrong[-1].sum() >= 8
-    if not weak or min(size, len(starts)) < 32 + samples.n / 4 or subsets * samples.n < 3e7:
+    if not weak or size < 32 or subsets * samples.n < 3e7:  # a small search need not compile it
         return []
     return np.array_split(np.arange(len(starts)), -(-len(starts) // size))
 
@@ -139,11 +140,8 @@ def coarse_prune(
 
     It stops once more than `patience` in n subsets survive, for n samples.
     """
-    n, cut, (classmates, others) = (
-        samples.n,
-        cut_off(best, samples, 2**16 - 1),
-        _depths(samples, DEEPEST),
-    )
+    n, cut = samples.n, cut_off(best, samples, 2**16 - 1)
+    classmates, others = _depths(samples, DEEPEST)
     width = max(np.median((tiles.spreads[bases] ** 2).sum(axis=1)), 2.0**-60)
     per_unit, split = np.float32(30 * n / width), classmates + 1
     nearest = np.empty((n, len(bases), split + others), np.uint32)
