@@ -13,7 +13,7 @@ import joblib
 import numba
 import pytest
 from numpy.testing import assert_equal
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 
 import ranksig as rs
 from ranksig.core.parallel import progress, spread, thread_count, threaded, worker_count
@@ -36,7 +36,7 @@ JOBS = {
     ],
     "k-TSP held out": lambda: held_out(rs.KTSP()),
     "subsets held out": lambda: held_out(rs.SubsetKNN(3, keep=30)),
-    "scikit-learn held out": lambda: held_out(LogisticRegression(C=1e-3)),
+    "scikit-learn held out": lambda: held_out(RidgeClassifier()),
     "permutations": lambda: rs.permutation_test(X, y, n=200).null,
 }
 

@@ -19,6 +19,7 @@ from scipy.special import fdtrc
 
 from .abundances import HIGHEST_LOG2, Abundances, Order
 from .checks import Array, RanksigWarning, warn_user
+from .parallel import one_blas_thread
 from .table import Table
 from .training import TrainingData
 
@@ -187,6 +188,7 @@ def _uneven_batches(data: TrainingData) -> Iterator[_Batch]:
                 yield batch
 
 
+@one_blas_thread
 def differ_in_depth(data: TrainingData, trains: Sequence[Array] | None = None) -> bool:
     "Would `thin_to_equal_depth` change these samples, or any of their subsets `trains`?"
     if trains is None:
@@ -246,6 +248,7 @@ def warn_of_thinning() -> None:
     )
 
 
+@one_blas_thread
 def thin_to_equal_depth(data: TrainingData, warn: bool = True) -> TrainingData:
     "`data` thinned, if the classes clearly differ in depth; else `data` itself."
     if not (batches := list(_uneven_batches(data))):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .checks import Array
+from .parallel import one_blas_thread
 from .profile import profile_of, seen_in_training, training_rows
 from .reader import GeneReader
 from .table import Table
@@ -20,6 +21,7 @@ from .typical import atypical_samples
 class SampleMemory(GeneReader):
     "The part of a model that knows its training samples."
 
+    @one_blas_thread
     def remember_samples(self, table: Table, codes: Array, groups: Array | None) -> None:
         "After `remember`: keep the profile of the training samples, whose classes are `codes`."
         self.profile_ = profile_of(table, self.columns_, codes, groups)

@@ -24,6 +24,7 @@ from ranksig.core.follow_up import (
     is_follow_up,
 )
 from .labels import Labels, as_labels, per_sample
+from .parallel import one_blas_thread
 from .replicates import near_copies
 from .study import Study
 from .table import Table, as_frame, as_study, as_table
@@ -165,6 +166,7 @@ def _checked_outcome(table: Table, y: Any) -> Labels:
     return follow_up
 
 # %% ../../nbs/src/core/training.ipynb #deae8756
+@one_blas_thread
 def training_data(
     X: Samples,
     y: LabelsLike = None,

@@ -159,6 +159,6 @@ def text_table(lines: list[str], separator: str | None = None) -> pd.DataFrame:
     cells = [row for row in cells if row[0][:1] != "#" or len(row) == width] or cells
     if len(cells) > 1 and len(cells[0]) == width - 1:
         cells[0].insert(0, "")
-    table = pd.DataFrame(cells, dtype=object)
-    table = table.where(table.notna(), "")
+    widest = max(map(len, cells))
+    table = pd.DataFrame([row + [""] * (widest - len(row)) for row in cells], dtype=object)
     return table.loc[:, (table != "").any()]

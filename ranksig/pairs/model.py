@@ -22,7 +22,7 @@ from ..core.depth import THINNING_METHODS, differ_in_depth, warn_of_thinning
 from ..core.findings import Health
 from ..core.labels import class_names
 from ..core.model import Calls, GeneClassifier, GeneModel
-from ..core.parallel import spread, worker_count
+from ..core.parallel import one_blas_thread, spread, worker_count
 from ..core.record import Places, Rule, float_array, require
 from ..core.training import Samples, TrainingData
 from ..core.wording import sentences
@@ -194,6 +194,7 @@ class PairClassifier(PairModel, GeneClassifier):
             codes = scanner.data.labels.rows(rows).codes
             model._finish(choices, values, codes, scanner.search.batches[rows])
 
+    @one_blas_thread
     def learn(self, data: TrainingData) -> None:
         self._fit_each([self], [np.arange(len(data.labels.codes))], self._scanner(data, thin=True))
         if self.thinned_:
@@ -210,6 +211,7 @@ class PairClassifier(PairModel, GeneClassifier):
     ) -> Iterator[list[Self]]:
         "For each of `trains`, fitted copies of `variants`: models that scan as this one does."
 
+        @one_blas_thread
         def fit_some(scanner: Scanner, some: Sequence[Array]) -> list[list[Self]]:
             by_fold = [[*map(clone, variants)] for _ in some]
             repeated = [rows for rows in some for _ in variants]

@@ -18,7 +18,7 @@ import pandas as pd
 from ..core.checks import Array, check_choice, check_count, listing
 from ..core.depth import thin_to_equal_depth
 from ..core.folds import Split, generator, stratified_folds
-from ..core.parallel import progress, spread, worker_count
+from ..core.parallel import one_blas_thread, progress, spread, worker_count
 from ..core.ranks import Ranked, rank_samples
 from ..core.table import Table
 from ..core.training import TrainingData
@@ -168,6 +168,7 @@ class Scanner:
         )
         return [(rows[train], rows[test]) for train, test in folds]
 
+    @one_blas_thread
     def best(self, contrasts: Sequence[Contrast], count: int, disjoint: bool) -> list[Pairs]:
         "For each contrast, the best `count` pairs, or as many as there are."
         n_genes = len(self.search.genes)

@@ -116,7 +116,9 @@ class WeightedPairs(ScoredPairs):
     def rule_table(self) -> pd.DataFrame:
         "A row for each intercept, and for each pair and class that has a weight."
         labels, order = self.classes_.tolist(), self.tie_order_
-        rows = [(INTERCEPT, None, labels[code], self.intercept_[code]) for code in order]
+        rows = [
+            (INTERCEPT, None, labels[code], self.intercept_[code], None, None) for code in order
+        ]
         for (a, b), weights in zip(self._ends(), self.coef_.transpose(1, 2, 0), strict=True):
             codes = [code for code in order if weights[code].any()] or order[:1]
             rows += [(self.genes_[a], self.genes_[b], labels[c], *weights[c]) for c in codes]
