@@ -11,7 +11,7 @@ from measure import best_time, load
 
 import ranksig as rs
 
-SETS = [*(f"weak_127x12625x5_{seed}" for seed in (1, 2, 3)), "tan_cancers", "golub"]
+SETS = [*(f"weak_127x12625x5_{seed}" for seed in (1, 2, 3)), "tan_cancers", "golub_subtype"]
 RATIOS = [  # a job, what it is measured against, and the target
     ("PairLogistic fit", "SVM fit", 4),
     ("PairLogistic cross-validation", "SVM cross-validation", 2),
@@ -24,21 +24,24 @@ RATIOS = [  # a job, what it is measured against, and the target
 def jobs(X: pd.DataFrame, y: pd.Series) -> dict:
     return {
         "textbook scan": lambda: textbook_scan(X, y),
-        "SVM fit": lambda: linear_svm().fit(X.to_numpy(), y),
+        "SVM fit": lambda: linear_svm().fit(X, y),
         "PairLogistic fit": lambda: rs.PairLogistic().fit(X, y),
-        "SVM cross-validation": lambda: rs.cross_validate(linear_svm(), X.to_numpy(), y),
+        "SVM cross-validation": lambda: rs.cross_validate(linear_svm(), X, y),
         "PairLogistic cross-validation": lambda: rs.cross_validate(rs.PairLogistic(), X, y),
         "1,000 permutations": lambda: rs.permutation_test(X, y, n=1000),
         "100 resamples, KTSP(k=9)": lambda: rs.stability(rs.KTSP(k=9), X, y, n=100),
         "100 resamples, KTSP()": lambda: rs.stability(rs.KTSP(), X, y, n=100),
+        "compare, KTSP()": lambda: rs.compare(rs.KTSP(), X, y),
+        "report, PairLogistic": lambda: rs.report(rs.PairLogistic(), X, y),
     }
 
 
 def seconds(name: str) -> dict[str, float]:
     X, y = load(name)
-    rs.permutation_test(X.iloc[:, :200], y, n=9)  # compiles
+    rs.permutation_test(X.iloc[:, :200], y, n=9)  # these compile
+    rs.compare(rs.KTSP(), X.iloc[:, :200], y, repeats=1)
     quick = ("textbook scan", "SVM fit", "PairLogistic fit")
-    return {what: best_time(job, 2 if what in quick else 1) for what, job in jobs(X, y).items()}
+    return {what: best_time(job, 3 if what in quick else 1) for what, job in jobs(X, y).items()}
 
 
 def main(names: list[str]) -> None:

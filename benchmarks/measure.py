@@ -24,7 +24,8 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """
     kind, shape, seed = [*name.split("_"), "0", "0"][:3]
     if kind not in ("noise", "zeros", "weak"):
-        study = rs.datasets.load(name)
+        golub = name == "golub_subtype"
+        study = rs.datasets.load("golub").labelled("subtype") if golub else rs.datasets.load(name)
         return study.X, study.y
     samples, genes, classes = [*map(int, shape.split("x")), 2][:3]
     rng = np.random.default_rng(int(seed))
