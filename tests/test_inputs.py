@@ -161,3 +161,10 @@ def test_units_do_not_outlive_arithmetic(change):
     with pytest.raises(ValueError, match="have changed"):
         as_table(changed)
     assert not as_table(rs.Study(changed, units="expression")).turned
+
+
+def test_a_warning_points_to_the_users_line():
+    study = rs.simulate(20, 50)
+    with pytest.warns(rs.RanksigWarning, match="another order") as caught:
+        rs.KTSP().fit(study.X, study.y[::-1])
+    assert [warning.filename for warning in caught] == [__file__]

@@ -12,8 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ContextDecorator
-from functools import cache, partial, update_wrapper
+from functools import cache, partial, update_wrapper, wraps
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -95,7 +94,7 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _OneBlasThread(ContextDecorator):
+class _OneBlasThread:
     def __init__(self) -> None:
         self.lock, self.users = threading.Lock(), 0
 
@@ -110,6 +109,15 @@ class _OneBlasThread(ContextDecorator):
             self.users -= 1
             if not self.users:
                 self.limit.restore_original_limits()
+
+    def __call__(self, function: Function) -> Function:
+        # Not contextlib's decorator, whose frame warnings would take for the user's line.
+        @wraps(function)
+        def limited(*args: Any, **named: Any) -> Any:
+            with self:
+                return function(*args, **named)
+
+        return cast(Function, limited)
 
 
 one_blas_thread = _OneBlasThread()
