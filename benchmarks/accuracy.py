@@ -13,7 +13,8 @@ import pandas as pd
 import ranksig as rs
 from ranksig.evaluate.baselines import Baseline
 
-BUILT_IN = {"golub", "medulloblastoma"}  # their samples are also in the published sets
+# The built-in samples are also in the published sets. The cohorts are for survival and transfer.
+LEFT_OUT = ("golub", "medulloblastoma", "dlbcl_lenz", "breast_")
 MODELS = {
     "linear SVM": Baseline("linear SVM"),
     "elastic net": Baseline("elastic net"),
@@ -31,7 +32,7 @@ def accuracies(name: str, models: dict = MODELS) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or [name for name in rs.datasets.names() if name not in BUILT_IN]
+    names = sys.argv[1:] or [name for name in rs.datasets.names() if not name.startswith(LEFT_OUT)]
     table = pd.DataFrame.from_dict({name: accuracies(name) for name in names}, orient="index")
     summary = {
         "mean": table.mean(),
