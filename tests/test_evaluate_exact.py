@@ -15,8 +15,10 @@ from sklearn.svm import SVC, LinearSVC
 
 import ranksig as rs
 from ranksig.core import parallel
+from ranksig.core.table import as_table
 from ranksig.core.training import training_data
 from ranksig.evaluate.permutation import shuffles
+from ranksig.evaluate.preprocessing import Standardised
 
 
 def awkward(seed, classes=2):
@@ -128,3 +130,19 @@ def test_folds_on_a_joblib_backend_give_the_same_scores():
         with joblib.parallel_config("threading", n_jobs=3):
             there = rs.cross_validate(model, study.X.to_numpy(), study.y, cv=4)
         assert_frame_equal(here.scores, there.scores, check_exact=True)
+
+
+def test_baselines_standardise_no_gene_whose_squares_underflow_or_overflow():
+    X = np.random.default_rng(0).uniform(1, 2, (12, 3))
+    genes = Standardised.of(as_table(X * [1e-200, 1, 1]))
+    assert_allclose(genes.values, ((X - X.mean(axis=0)) / X.std(axis=0))[:, 1:])
+    with pytest.raises(ValueError, match="squares overflow"):
+        Standardised.of(as_table(X * 1e200))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("per_class", [2, 6])
+def test_baselines_need_no_variance_within_the_classes(per_class):
+    y = np.arange(2 * per_class) % 2
+    X = np.random.default_rng(0).normal(size=(2, 9))[y]
+    assert rs.compare([], X, y, cv=2, groups=False)["shrunken centroids"].correct.all()

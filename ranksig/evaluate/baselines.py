@@ -187,7 +187,9 @@ class Baseline(GeneClassifier):
         codes, seed = codes_in_tie_order(data.labels), self.random_state
         if self.name == "shrunken centroids":
             varies = _varies_within(_by_class(genes.values, codes, np.arange(len(codes))))
-            genes = genes.only(varies) if varies.any() else genes
+            if not varies.any():  # each sample is its class's centroid, and there is no variance
+                return self._train(neighbors.KNeighborsClassifier(1), genes, data)
+            genes = genes.only(varies)
         classifier = {
             "linear SVM": lambda: svm.SVC(kernel="linear"),
             "elastic net": lambda: _ElasticNet(_inner_folds(data, seed)),

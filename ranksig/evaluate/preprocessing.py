@@ -58,7 +58,10 @@ class Standardised(NamedTuple):
     def of(cls, table: Table) -> "Standardised":
         transform, columns = Transform.suited_to(table), table.name_order()
         values = transform.apply(table.values.take(columns, axis=1), table)
-        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        if (np.maximum(highest, -lowest) > 1e150).any():
+            raise ValueError("X holds values beyond 1e150, whose squares overflow. Divide X first.")
+        varies = highest - lowest > 1e-150  # a smaller spread would underflow to 0
         if not varies.any():
             raise ValueError("No gene varies among the training samples.")
         values = values.compress(varies, axis=1)
