@@ -133,10 +133,14 @@ def test_the_checkpoint_of_another_search_is_refused(tmp_path, change):
     assert search["checkpoint"].read_bytes() == saved
 
 
-def test_the_checkpoint_of_another_release_is_refused(tmp_path):
-    np.savez(tmp_path / "old.npz", fingerprint="0" * 64, position=[2, 0, 0])
-    with pytest.raises(ValueError, match="another release"):
-        rs.search_subsets(X[:, :9], y, checkpoint=tmp_path / "old.npz")
+def test_the_checkpoint_of_another_release_is_refused(tmp_path, monkeypatch):
+    np.savez(tmp_path / "unmarked.npz", format=2, fingerprint="0" * 64, position=[2, 0, 0])
+    with monkeypatch.context() as earlier:
+        earlier.setattr(checkpoint, "RELEASE", "0.0.1")
+        rs.search_subsets(X[:, :9], y, checkpoint=tmp_path / "earlier.npz")
+    for name in "unmarked.npz", "earlier.npz":
+        with pytest.raises(ValueError, match="another release"):
+            rs.search_subsets(X[:, :9], y, checkpoint=tmp_path / name)
 
 
 @pytest.mark.parametrize("save_every", [0, 1000])

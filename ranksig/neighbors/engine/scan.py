@@ -159,7 +159,8 @@ def scan(
 
     def parts(start: int) -> Iterator[tuple[Best, range]]:
         while start < job.count:
-            fair_share = max(64, (job.count - start) // workers)  # so that all end together
+            # Results come in order, so a block must not outlast the few that wait behind it.
+            fair_share = max(64, (job.count - start) // (2 * workers - 1))
             numbers = range(start, min(start + min(length, fair_share), job.count))
             start = numbers.stop
             yield best, numbers
