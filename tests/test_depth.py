@@ -186,3 +186,15 @@ def test_the_quick_test_of_folds_agrees_with_each_fold(saved_as):
         found.append(differ_in_depth(data, [rows]))
         assert found[-1] == differ_in_depth(data.rows(rows))
     assert any(found) and not all(found)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_rounded_logarithms_and_a_constant_lowest_gene_are_not_thinned(seed):
+    rng = np.random.default_rng(seed)
+    y = np.arange([6, 70][seed % 2]) % 2
+    X = np.maximum(1, rng.normal(size=(len(y), 200))) + np.outer(y, rng.normal(0, 3, 200))
+    if seed % 2:
+        X[rng.random(X.shape) < 0.3] = np.nan
+    else:
+        X = (X + rng.normal(size=X.shape)).round()
+    assert not differ_in_depth(training_data(X - 0.5, y))

@@ -108,7 +108,11 @@ class Abundances(NamedTuple):
         "The abundances, given the lowest and highest values. None if hardly any are undetected."
         if highest >= HIGHEST_LOG2 and lowest != 0:
             return None
-        if np.count_nonzero(values == lowest) < max(FEWEST_RARE_GENES, values.size / 1000):
+        undetected = np.count_nonzero(values == lowest, axis=0)
+        if (
+            np.count_nonzero(undetected) < FEWEST_RARE_GENES
+            or undetected.sum() < values.size / 1000
+        ):
             return None
         if not (values > np.floor(values)).any():  # genotypes or staining scores
             return None

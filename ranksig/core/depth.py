@@ -98,6 +98,9 @@ def _one_read(above_zero: Array) -> float:
 
 def _recovered(table: Table, log_base: float) -> Counts | None:
     "The counts behind a table of CPM or, with a `log_base`, of their logarithms."
+    first = table.values[0] - np.fmin.reduce(table.values[0])
+    if log_base and not (first % 1 > 0).any():  # whole steps give powers, which pass for counts
+        return None
     rows = []
     for row in table.values:
         values = log_base ** row.astype(float) if log_base else row.astype(float)
