@@ -2584,6 +2584,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'ranksig/pairs/engine/scan.py'),
                                            'ranksig.pairs.engine.scan._settle': ( 'src/pairs/engine/scan.html#_settle',
                                                                                   'ranksig/pairs/engine/scan.py'),
+                                           'ranksig.pairs.engine.scan._shifts': ( 'src/pairs/engine/scan.html#_shifts',
+                                                                                  'ranksig/pairs/engine/scan.py'),
                                            'ranksig.pairs.engine.scan._task_groups': ( 'src/pairs/engine/scan.html#_task_groups',
                                                                                        'ranksig/pairs/engine/scan.py'),
                                            'ranksig.pairs.engine.scan._tiles': ( 'src/pairs/engine/scan.html#_tiles',

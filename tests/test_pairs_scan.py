@@ -150,10 +150,12 @@ def test_many_resamples_whose_pairs_are_regrouped_lose_no_pair(seed, equal):
     assert_nothing_is_lost(search_of(X, 5, True, equal == "strict"), [*resamples, *inner])
 
 
+@pytest.mark.parametrize("missing", [0, 0.15])
 @pytest.mark.parametrize("seed", range(8))
-def test_the_tie_break_among_perfect_pairs_loses_none(seed):
+def test_the_tie_break_among_perfect_pairs_loses_none(seed, missing):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(6, 400)).round(seed % 3) + rng.normal(size=400).round() * (seed % 2)
+    X[rng.random(X.shape) < missing] = np.nan
     everyone = np.repeat([1, -1], 3)
     signs = [everyone, everyone * [0, 1, 1, 1, 1, 0]]
     assert_nothing_is_lost(search_of(X, 5, seed < 4, strict=seed % 4 == 0), signs)

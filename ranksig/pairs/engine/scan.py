@@ -141,35 +141,44 @@ def _tiles(genes: int, workers: int) -> Array:
         ]
     )
 
-# %% ../../../nbs/src/pairs/engine/scan.ipynb #52af61a9
+# %% ../../../nbs/src/pairs/engine/scan.ipynb #c1c402f5
+def _shifts(ranked: Ranked, tasks: Tasks, which: Array) -> Array:
+    "These tasks × genes, in single precision. NaN where a gene lacks a value that the task needs."
+    n_samples = len(ranked.stretch)
+    weights = tasks.rank_weights[which, :n_samples] / tasks.class_weight[which, None]
+    weights, ranks = weights.astype(np.float32), ranked.ranks[:, :n_samples].T
+    if (ranked.stretch == 1).all():
+        return weights @ ranks
+    lacking = np.abs(weights) @ np.isnan(ranks) > 0
+    return np.where(lacking, np.float32(np.nan), weights @ np.nan_to_num(ranks))
+
+
 def _settle(search: Search, genes: Array, tasks: Tasks, lists: Shortlists) -> Array:
     "Finish the tasks that their pairs' Γ alone can finish, and say which they are."
     (ranks, stretch, _), perfect = search.ranked, 4 * tasks.class_weight
     settled = np.zeros(len(perfect), bool)
     hopeful = np.flatnonzero(lists.entries[:, 0, POINTS] == perfect)
-    if not len(hopeful) or (stretch != 1).any():
+    if not len(hopeful):
         return settled
-    few = min((lists.enough if search.disjoint else isqrt(lists.enough)) + 16, len(genes) // 2)
-    weights = (tasks.weights[hopeful] / tasks.class_weight[hopeful, None]).astype(np.float32)
-    all_shifts = weights @ ranks[:, : len(stretch)].T
-    # A shift is a sum of terms that add up to at most 2 × genes in size, each rounded to 24 bits.
+    wanted = (lists.enough if search.disjoint else isqrt(lists.enough)) + 16
+    # A shift is a sum of terms that add up to about 2 × genes in size, each rounded to 24 bits.
     rounding = 2 * (2 * len(ranks)) * (len(stretch) + 2) * 2.0**-23
-    for task, by_gene in zip(hopeful.tolist(), all_shifts, strict=True):
-        ordered = genes[np.argsort(by_gene[genes])]
-        shifts = by_gene[ordered].astype(float)
+    for task, by_gene in zip(hopeful.tolist(), _shifts(search.ranked, tasks, hopeful), strict=True):
+        complete = genes[~np.isnan(by_gene[genes])]
+        ordered, few = complete[np.argsort(by_gene[complete])], min(wanted, len(complete) // 2)
         a, b = ordered[: -few - 1 : -1].repeat(few), np.tile(ordered[:few], few)
         search.consider(lists, tasks, _candidates(a, b, task, task + 1))
         tidy(lists, task)
         if lists.cutoffs[POINTS, task] < perfect[task]:
             continue
         least = lists.cutoffs[GAMMA, task] * GAMMA_UNIT - rounding
+        shifts = by_gene[ordered].astype(float)
         first = np.searchsorted(shifts, shifts[0] + least)
         partners = np.searchsorted(shifts, shifts[first:] - least, side="right")
         if least > 0 and partners.sum() <= len(genes) + 8 * few**2:
-            b = ordered[np.arange(partners.sum()) - (partners.cumsum() - partners).repeat(partners)]
-            search.consider(
-                lists, tasks, _candidates(ordered[first:].repeat(partners), b, task, task + 1)
-            )
+            a = ordered[first:].repeat(partners)
+            b = ordered[np.arange(len(a)) - (partners.cumsum() - partners).repeat(partners)]
+            search.consider(lists, tasks, _candidates(a, b, task, task + 1))
             settled[task] = True
     return settled
 
@@ -192,9 +201,8 @@ def _scan_tiles(
         scan_into(part_lists := search.shortlists(tasks), tiles)
         kept = np.vstack(contents(part_lists))
         task = np.arange(len(tasks.weights)).repeat(part_lists.sizes[:, 0])
-        return np.column_stack(
-            [kept[:, GENE_A], kept[:, GENE_B], task, task + 1]
-        ), part_lists.cutoffs
+        candidates = np.column_stack([kept[:, GENE_A], kept[:, GENE_B], task, task + 1])
+        return candidates, part_lists.cutoffs
 
     # Each worker holds a block's rows, which are large if the samples are very many.
     workers = max(1, min(worker_count(), MOST_ROWS // (len(pruner.samples) * pruner.n_bins)))
