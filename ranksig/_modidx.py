@@ -413,6 +413,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                           'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel._OneBlasThread.__init__': ( 'src/core/parallel.html#_oneblasthread.__init__',
                                                                                           'ranksig/core/parallel.py'),
+                                       'ranksig.core.parallel._OneBlasThread.__reduce__': ( 'src/core/parallel.html#_oneblasthread.__reduce__',
+                                                                                            'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel._Running': ('src/core/parallel.html#_running', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel._blas': ('src/core/parallel.html#_blas', 'ranksig/core/parallel.py'),
                                        'ranksig.core.parallel._in_turn': ('src/core/parallel.html#_in_turn', 'ranksig/core/parallel.py'),

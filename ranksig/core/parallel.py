@@ -110,6 +110,9 @@ class _OneBlasThread:
             if not self.users:
                 self.limit.restore_original_limits()
 
+    def __reduce__(self) -> str:
+        return "one_blas_thread"  # a lock cannot be sent to another process, which has its own
+
     def __call__(self, function: Function) -> Function:
         # Not contextlib's decorator, whose frame warnings would take for the user's line.
         @wraps(function)
