@@ -12,10 +12,10 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.parallel import inlined, kernel
-from ...core.simd import bits, convert, load, splat, store, view, where
+from ...core.simd import aligned_zeros, bits, convert, load, splat, store, view, where
 from .pruning import cut_off
 from .scores import ROW, Best, Samples, distance_row
-from .tiles import TILE, Tiles, aligned
+from .tiles import TILE, Tiles
 
 # %% ../../../nbs/src/neighbors/engine/coarse.ipynb #dac39134
 CAP = np.float32(32_000)  # so that the sum of two parts fits in 16 bits
@@ -145,13 +145,16 @@ def coarse_prune(
     width = max(np.median((tiles.spreads[bases] ** 2).sum(axis=1)), 2.0**-60)
     per_unit, split = np.float32(30 * n / width), classmates + 1
     nearest = np.empty((n, len(bases), split + others), np.uint32)
-    lists, words = aligned((split + others, ROW), np.uint32), aligned((n + 1, TILE), np.uint32)
+    lists = aligned_zeros(split + others, ROW, dtype=np.uint32)
+    words = aligned_zeros(n + 1, TILE, dtype=np.uint32)
     _list_nearest(samples, float(per_unit) * tiles.scale**2, bases, split, nearest, lists)
     entries, prices = nearest.view(np.uint16), cut.prices[samples.strata].astype(np.uint16)
     first, reach, found = starts[0] // LANES * LANES, DEEPEST, [np.empty((2, 0), np.int32)]
     while len(values := tiles.values[first // TILE :][:RUN]):
         stop = first + len(values) * TILE
-        costs = aligned((len(values) // 2, np.searchsorted(starts, stop), LANES), np.uint16)
+        costs = aligned_zeros(
+            len(values) // 2, int(np.searchsorted(starts, stop)), LANES, dtype=np.uint16
+        )
         places, scratch = (*_depths(samples, reach), split), (words, words.view(np.uint16))
         _add_costs((values, per_unit), entries, places, prices, costs, scratch)
         pair, base, lane = np.unravel_index(np.flatnonzero(costs <= cut.cost), costs.shape)

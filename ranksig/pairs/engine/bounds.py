@@ -14,6 +14,7 @@ import numpy as np
 from ...core.checks import Array
 from ...core.parallel import inlined, kernel_in_place
 from ranksig.core.simd import (
+    aligned_zeros,
     bits,
     convert,
     full_adder,
@@ -28,7 +29,6 @@ from ranksig.core.simd import (
 from .bins import Pruner
 from .plan import BLOCK, REGROUPED
 from ranksig.pairs.engine.rows import (
-    aligned_zeros,
     count_rows,
     fill_rows,
     times,
@@ -224,13 +224,13 @@ def _prune(
 def _scratch(pruner: Pruner) -> _Scratch:
     plan, n, width = pruner.plan, len(pruner.samples), pruner.bins.shape[2]
     leaves = np.count_nonzero(plan.steps[0]["few"] >= BLOCK)
-    n_rows, samples = pruner.n_bins, np.arange(width, dtype=np.uint32)
-    pair_places = 8 * (n * n_rows + 2 * samples + np.arange(2, dtype=np.uint32)[:, None])
+    samples = np.arange(width, dtype=np.uint32)
+    pair_places = 8 * (n * pruner.n_bins + 2 * samples + np.arange(2, dtype=np.uint32)[:, None])
     layered = np.stack([plan.eights, plan.eights], axis=1)
     layered[:, 0, 8], layered[:, 1, :8] = 0, plan.eights[:, :8] + width
     return _Scratch(
-        aligned_zeros(8 * (n * n_rows + 2 * width)),
-        np.where(samples < n, 8 * n_rows * samples, pair_places),
+        aligned_zeros(8 * (n * pruner.n_bins + 2 * width)),
+        np.where(samples < n, 8 * pruner.n_bins * samples, pair_places),
         pair_places,
         np.zeros_like(pair_places),
         np.vstack([plan.eights, *layered.reshape(1, -1, 9)]),

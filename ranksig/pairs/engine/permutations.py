@@ -22,12 +22,22 @@ from ranksig.core.parallel import (
     spread,
     worker_count,
 )
-from ...core.simd import bits, full_adder, keep_loops, load, lowest_bit, popcount, splat, store
+from ranksig.core.simd import (
+    aligned_zeros,
+    bits,
+    full_adder,
+    keep_loops,
+    load,
+    lowest_bit,
+    popcount,
+    splat,
+    store,
+)
 from ...core.table import Table, as_table
 from ...core.training import TrainingData
 from .labellings import Labellings, lay_out, points_of
 from .plan import BLOCK
-from .rows import add_eight, add_one, aligned_zeros, transpose, word_place
+from .rows import add_eight, add_one, transpose, word_place
 from .scan import Search, without_spares
 from .scores import outcomes
 from ..scanner import Scanner, ScanOptions
