@@ -122,6 +122,10 @@ class GeneModel(SampleMemory):
         "The functions of `rs.plot` that suit the fitted model."
         return []
 
+    def gene_label(self, gene: Hashable) -> str:
+        "What a rule's text calls one of `genes_`. An array's genes are x0, x1 and so on."
+        return self.gene_notes_.label(gene) if self.named_ else f"x{gene}"
+
     def comparison(self, a: str, b: str, sign: str = ">") -> str:
         "The test 'a > b' (or <, ≥, ≤) in words that are true of the values as they were measured."
         if not is_ct(units := measured_in(self.units_)):

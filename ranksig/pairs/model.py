@@ -114,8 +114,7 @@ class PairModel(GeneModel):
         return True
 
     def _gene_label(self, place: int) -> str:
-        gene = self.genes_[place]
-        return self.gene_notes_.label(gene) if self.named_ else f"x{gene}"
+        return self.gene_label(self.genes_[place])
 
     def _compare(self, a: int, b: int, sign: str = ">") -> str:
         return self.comparison(self._gene_label(a), self._gene_label(b), sign)

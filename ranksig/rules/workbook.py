@@ -171,8 +171,7 @@ def _add_steps(book: Any, layout: Layout) -> None:
 
 # %% ../../nbs/src/rules/workbook.ipynb #60fb6120
 def _add_entries(sheet: Any, rule: Portable) -> None:
-    notes, genes = rule.model.gene_notes_, rule.model.genes_
-    names = [notes.label(gene) if rule.model.named_ else f"x{gene}" for gene in genes]
+    names = [rule.model.gene_label(gene) for gene in rule.model.genes_]
     for row, label in [(4, "Sample name"), (5, "The values are")]:
         _text(sheet.cell(row, 1), label)
         sheet.cell(row, 2).style = "ranksig entry"

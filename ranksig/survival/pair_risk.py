@@ -203,7 +203,7 @@ class PairRisk(RiskModel):
         """
         summary, values = self.call_table(X), self.gene_table(X).values
         wins = np.where(summary[["risk"]].isna(), np.nan, self._wins(values))
-        names = [f"{_label(self, gene)} wins" for gene in self.risk_genes_]
+        names = [f"{self.gene_label(gene)} wins" for gene in self.risk_genes_]
         return pd.concat([summary, pd.DataFrame(wins, summary.index, names)], axis=1)
 
     def describe(self) -> str:
@@ -225,7 +225,7 @@ class PairRisk(RiskModel):
         "The score and the risk group as arithmetic, for R and Excel."
         half, recipe = len(self.risk_genes_), Recipe(map(str, self.genes_))
         risk, protective = np.divmod(np.arange(half**2), half)
-        labels = [_label(self, gene) for gene in self.genes_]
+        labels = [self.gene_label(gene) for gene in self.genes_]
         names = [self.comparison(a, b) for a in labels[:half] for b in labels[half:]]
         add_pairs(recipe, names, risk, half + protective, if_missing=self.mean_votes_.ravel())
         recipe.step(
@@ -249,13 +249,9 @@ class PairRisk(RiskModel):
         require(0 <= self.cutoff_ <= 2, "its cut-off is no share")
 
 # %% ../../nbs/src/survival/pair_risk.ipynb #3412f5ed
-def _label(model: PairRisk, gene: Hashable) -> str:
-    return model.gene_notes_.label(gene) if model.named_ else f"x{gene}"
-
-
 def _description(model: PairRisk) -> str:
     risk, protective = (
-        ", ".join(_label(model, gene) for gene in genes)
+        ", ".join(model.gene_label(gene) for gene in genes)
         for genes in (model.risk_genes_, model.protective_genes_)
     )
     test = model.comparison("risk gene", "protective gene")
